@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES C DESCRIPTION "A tracer for hybrid MPI + OpenMP programs")
+
+include(CTest)
+option(WEFT_STRICT "Treat warnings as errors" OFF)
+option(WEFT_RECORDER "Build the recording libraries; the converters alone need no MPI" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the layout of an installation, so both find their parts alike.
+set(WEFT_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(WEFT_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
+
+add_library(weft_options INTERFACE)
+target_include_directories(weft_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(weft_options INTERFACE _GNU_SOURCE WEFT_VERSION="${PROJECT_VERSION}")
+target_compile_options(weft_options INTERFACE
+  -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla -Wno-unused-parameter
+  $<$<BOOL:${WEFT_STRICT}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(libtrace)
+add_subdirectory(converters)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+pkg_check_modules(COMMAND_LIBS REQUIRED IMPORTED_TARGET hwloc>=2 jansson zlib)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(weft ${sources})
+target_link_libraries(weft PRIVATE weft_trace PkgConfig::COMMAND_LIBS)
+set_target_properties(weft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WEFT_BIN_DIR})
+install(TARGETS weft DESTINATION bin)
+
+# A sub-command that needs more than its C files says so in a .cmake file beside them.
+file(GLOB_RECURSE additions CONFIGURE_DEPENDS *.cmake)
+foreach(addition IN LISTS additions)
+  include(${addition})
+endforeach()

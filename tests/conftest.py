@@ -1,0 +1,4 @@
+"""Makes the modules in this folder importable from every test."""
+import pytest
+
+pytest.register_assert_rewrite("harness", "archive")

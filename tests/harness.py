@@ -1,0 +1,76 @@
+"""Builds test programs and runs them, and weft, the way users do."""
+import functools
+import hashlib
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build"))
+WEFT = BUILD / "bin" / "weft"
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none"]
+
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items()
+       if not name.startswith(("WEFT_", "OMP_")) and name != "LIBRARY_PATH"},
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # More ranks and threads than cores: nobody may spin. Probing for networks takes seconds.
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMP_WAIT_POLICY": "passive",
+    "OMP_NUM_THREADS": "2",
+}
+
+COMPILERS = {
+    "clang": {".c": "clang-19", ".cpp": "clang++-19"},
+    "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
+}
+MPI_WRAPPERS = {".c": ("mpicc", "OMPI_CC"), ".cpp": ("mpicxx", "OMPI_CXX"),
+                ".f90": ("mpif90", "OMPI_FC")}
+
+
+def run(command, status=0, env=None, timeout=300, **options):
+    """Runs a command and checks its exit status, unless `status` is None."""
+    result = subprocess.run([str(word) for word in command], env={**ENVIRONMENT, **(env or {})},
+                            capture_output=True, text=True, errors="replace", timeout=timeout,
+                            **options)
+    assert status in (None, result.returncode), (
+        f"{result.args} gave {result.returncode}\n{result.stdout}\n{result.stderr}")
+    return result
+
+
+def weft(*arguments, **options):
+    return run([WEFT, *arguments], **options)
+
+
+def report(directory, *arguments):
+    return json.loads(weft("report", directory, "--json", *arguments).stdout)
+
+
+@functools.cache
+def program(source, *flags, compiler="clang", mpi=False, openmp=True):
+    """Compiles a source file, given relative to tests/, and returns the binary."""
+    source = ROOT / "tests" / source
+    recipe = repr((source, flags, compiler, mpi, openmp, os.environ.get("PYTEST_CURRENT_TEST")))
+    binary = BUILD / "programs" / hashlib.sha1(recipe.encode()).hexdigest()[:12] / source.stem
+    binary.parent.mkdir(parents=True, exist_ok=True)
+    driver, env = COMPILERS[compiler][source.suffix], {}
+    if mpi:
+        wrapper, variable = MPI_WRAPPERS[source.suffix]
+        driver, env = wrapper, {variable: driver}
+    run([driver, "-g", "-O1", *(["-fopenmp"] if openmp else []), source, *flags, "-o", binary],
+        env=env, cwd=binary.parent)
+    return binary
+
+
+def trace(directory, *command, ranks=None, options=(), check=0, **run_options):
+    """Traces a command into `directory`. `weft check` must then exit with `check`."""
+    launcher = [*MPIRUN, "-n", ranks] if ranks else []
+    result = run([*launcher, WEFT, "run", "-o", directory, *options, "--", *command],
+                 **run_options)
+    if check is not None:
+        weft("check", directory, status=check)
+    return result

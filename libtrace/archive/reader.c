@@ -28,6 +28,18 @@ char *archive_property(const struct archive_reader *archive, const char *name)
     return value;
 }
 
+char *archive_peek_property(const char *anchor, const char *name)
+{
+    otf2_capture_errors();
+    if (!g_file_test(anchor, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    struct archive_reader archive = {.otf2 = OTF2_Reader_Open(anchor)};
+    char *value = archive.otf2 ? archive_property(&archive, name) : NULL;
+    OTF2_Reader_Close(archive.otf2);
+    otf2_forget_error();
+    return value;
+}
+
 static bool check_format(const struct archive_reader *archive, GError **error)
 {
     g_autofree char *format = archive_property(archive, PROPERTY_FORMAT);

@@ -1,0 +1,103 @@
+/* A journal file: a header, then blocks, each JOURNAL_BLOCK bytes long.
+ *
+ * A block belongs to a lane, the sequence of records that one thread at a time appends to. Each
+ * lane has one live block, mapped into the process. When that is full it is copied to the end of
+ * the file and reused. Lane 0 holds the definitions, which a reader takes in first. */
+#pragma once
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define JOURNAL_MAGIC "WEFTJRNL"
+#define JOURNAL_FORMAT 1
+#define JOURNAL_SUFFIX ".journal"
+#define JOURNAL_BLOCK (128 * 1024)
+#define JOURNAL_DEFINITION_LANE 0
+#define JOURNAL_NAME_SIZE 128
+#define JOURNAL_NO_RANK UINT32_MAX
+
+/* Who wrote the journal. Strings end in a zero. */
+struct journal_origin {
+    uint64_t start; /* the clock when the program started */
+    uint32_t pid;
+    uint32_t rank, ranks; /* the launcher's word until MPI_Init; else JOURNAL_NO_RANK and 0 */
+    uint32_t has_mpi;
+    char job[JOURNAL_NAME_SIZE];
+    char host[JOURNAL_NAME_SIZE];
+    char launch[JOURNAL_NAME_SIZE]; /* names the launcher's file, with the topology */
+};
+
+struct journal_header {
+    char magic[8];
+    uint32_t format;
+    _Atomic uint32_t stop_cause; /* an errno value, once recording has had to stop */
+    _Atomic uint64_t stop_time;  /* the clock then; later records have gaps between them */
+    struct journal_origin origin;
+};
+
+static inline const char *journal_stop_text(int cause)
+{
+    switch (cause) {
+    case EMSGSIZE:
+        return "the journal has reached --max-size";
+    case EUSERS:
+        return "the process has had more than 65,535 threads";
+    case EOVERFLOW:
+        return "a thread has created more than 4,294,967,295 tasks";
+    default:
+        return strerror(cause);
+    }
+}
+
+enum {
+    BLOCK_LIVE = 0x4556494c, /* "LIVE" */
+    BLOCK_FULL = 0x4c4c5546, /* "FULL" */
+};
+
+struct block_header {
+    uint32_t kind; /* 0 where a writer died before it filled its place in the file */
+    uint32_t lane;
+    uint32_t sequence;     /* within the lane. A full block outranks a live one of its number. */
+    _Atomic uint32_t used; /* bytes of whole records */
+    uint64_t checksum;     /* of a full block */
+};
+
+#define BLOCK_CAPACITY (JOURNAL_BLOCK - sizeof(struct block_header))
+
+struct block {
+    struct block_header header;
+    unsigned char records[BLOCK_CAPACITY];
+};
+
+/* Fletcher's sums over 64-bit words: they find a torn or damaged block at the speed of memory. */
+static inline uint64_t block_checksum(const struct block *block)
+{
+    uint64_t sum = (uint64_t)block->header.lane << 32 | block->header.sequence;
+    uint64_t weighted = block->header.used;
+    for (size_t at = 0; at < BLOCK_CAPACITY; at += sizeof(uint64_t)) {
+        uint64_t word;
+        __builtin_memcpy(&word, block->records + at, sizeof word);
+        sum += word;
+        weighted += sum;
+    }
+    return sum ^ (weighted << 17 | weighted >> 47);
+}
+
+/* A record is a stamp, its fields, and for some kinds a tail of varying size. The stamp holds the
+ * kind in its low byte and the low 56 bits of the clock above. Nothing is aligned. */
+typedef uint64_t record_stamp;
+
+static inline record_stamp stamp_make(uint8_t kind, uint64_t clock)
+{
+    return clock << 8 | kind;
+}
+
+/* Clock ticks since `start`; 0 for a reading just before it. */
+static inline uint64_t stamp_ticks(record_stamp stamp, uint64_t start)
+{
+    int64_t ticks = (int64_t)((stamp & ~UINT64_C(0xff)) - (start << 8));
+    return ticks < 0 ? 0 : (uint64_t)ticks >> 8;
+}

@@ -1,0 +1,70 @@
+/* Reads a journal, lane by lane, with one block in memory for each. Checks all that it reads. */
+#pragma once
+
+#include "libtrace/journal/layout.h"
+#include "libtrace/journal/records.h"
+#include "libtrace/support/failure.h"
+
+struct journal {
+    char *path;
+    int descriptor;
+    struct journal_header header;
+    GPtrArray *lanes; /* for each lane, a GArray of its blocks' places in the file, in order */
+};
+
+struct record {
+    uint8_t kind;
+    uint64_t ticks;     /* since the program's start */
+    const void *fields; /* the struct record_NAME, valid until its cursor moves */
+};
+
+struct journal_cursor {
+    const struct journal *journal;
+    const GArray *places;
+    unsigned next_block;
+    struct block *block;
+    const unsigned char *at, *end;
+    struct record record;
+};
+
+/* Reads the header alone. */
+MUST_CHECK bool journal_read_header(const char *path, struct journal_header *header,
+                                    GError **error);
+struct journal *journal_open(const char *path, GError **error);
+void journal_close(struct journal *journal);
+
+/* The cursor stands before the lane's first record. */
+struct journal_cursor journal_cursor_start(const struct journal *journal, unsigned lane);
+/* A second cursor at the same place. It may be used only until the first one moves. */
+struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor);
+void journal_cursor_release(struct journal_cursor *cursor);
+
+bool journal_cursor_next_block(struct journal_cursor *cursor, GError **error);
+bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error);
+
+struct record_shape {
+    uint8_t size; /* with the stamp; 0 for an unknown kind */
+    bool has_tail;
+};
+extern const struct record_shape record_shapes[256];
+
+/* Moves to the next record. Returns false at the end, or with `error` set. */
+static inline bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
+{
+    if (cursor->at == cursor->end && !journal_cursor_next_block(cursor, error))
+        return false;
+    const unsigned char *at = cursor->at;
+    struct record_shape shape = record_shapes[*at];
+    size_t size = shape.size, left = (size_t)(cursor->end - at);
+    if (shape.has_tail && size <= left)
+        size += ((const struct record_name *)(at + sizeof(record_stamp)))->tail_size;
+    if (size - 1 >= left)
+        return journal_cursor_reject(cursor, error);
+
+    record_stamp stamp;
+    memcpy(&stamp, at, sizeof stamp);
+    cursor->record = (struct record){*at, stamp_ticks(stamp, cursor->journal->header.origin.start),
+                                     at + sizeof stamp};
+    cursor->at = at + size;
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Writes a journal from inside the traced process, with libc alone. Nothing here changes errno.
+ * After a failure the journal is stopped: it keeps what it has and takes no more blocks. */
+#pragma once
+
+#include "libtrace/journal/layout.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/types.h>
+
+struct journal_writer {
+    pthread_mutex_t lock;
+    struct journal_header *header; /* mapped; NULL until journal_create() has succeeded */
+    char path[PATH_MAX];
+    int descriptor;
+    dev_t device;
+    ino_t inode;
+    uint64_t size, size_limit;
+    uint32_t lanes;
+};
+
+/* One thread at a time appends to a lane, without a lock. A zeroed lane has no room. */
+struct lane {
+    struct block *block;
+    uint32_t used, capacity;
+};
+
+/* These return 0, or the errno value of the failure. A `size_limit` of 0 is none. */
+int journal_create(struct journal_writer *journal, const char *path,
+                   const struct journal_origin *origin, uint64_t size_limit);
+int journal_add_lane(struct journal_writer *journal, struct lane *lane);
+/* Copies the lane's block to the end of the file and empties it. */
+int journal_flush_lane(struct journal_writer *journal, struct lane *lane);
+
+/* Returns true for the first caller only. */
+bool journal_stop(struct journal_writer *journal, int cause, uint64_t clock);
+
+static inline bool lane_has_room(const struct lane *lane, size_t size)
+{
+    return lane->used + size <= lane->capacity;
+}
+
+/* The caller has checked for room. */
+static inline void lane_append(struct lane *lane, record_stamp stamp, const void *fields,
+                               size_t size, const void *tail, size_t tail_size)
+{
+    struct block *block = lane->block;
+    unsigned char *at = block->records + lane->used;
+    uint32_t used = lane->used + (uint32_t)(sizeof stamp + size + tail_size);
+    memcpy(at, &stamp, sizeof stamp);
+    memcpy(at + sizeof stamp, fields, size);
+    if (tail_size)
+        memcpy(at + sizeof stamp + size, tail, tail_size);
+    lane->used = used;
+    /* Last, so that a kill at any instruction leaves whole records only. */
+    atomic_store_explicit(&block->header.used, used, memory_order_release);
+}

@@ -1,0 +1,38 @@
+/* The executable and the shared objects that are loaded. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+struct loaded_object {
+    const char *name; /* empty for the executable */
+    uintptr_t base;   /* what the loader added to the file's addresses */
+    uintptr_t begin, end;
+    const unsigned char *build_id;
+    size_t build_id_size;
+};
+
+bool object_containing(uintptr_t address, struct loaded_object *object);
+
+/* The definition that this library's function of that name hides. It is also found in an object
+ * that dlopen() keeps out of the global scope. NULL if there is none. */
+void *next_definition(const char *name);
+
+/* In the wrapper of a function: the function that it wraps, looked up once. */
+#define WRAPPED(name)                                              \
+    __extension__({                                                \
+        static _Atomic(__typeof__(&(name))) wrapped;               \
+        if (__builtin_expect(!wrapped, false))                     \
+            wrapped = (__typeof__(&(name)))next_definition(#name); \
+        (__typeof__(&(name)))wrapped;                              \
+    })
+
+static inline bool object_contains(const struct loaded_object *object, const void *address)
+{
+    return (uintptr_t)address - object->begin < object->end - object->begin;
+}
+
+#pragma GCC visibility pop

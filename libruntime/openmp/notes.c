@@ -1,0 +1,54 @@
+#include "libruntime/openmp/notes.h"
+
+_Thread_local struct openmp_thread openmp_thread;
+
+/* Recorded acquisitions that this thread has not released. A pause notes releases only for them. */
+static _Thread_local unsigned locks_held;
+
+static void note_dependences(struct dependence_list *list, bool continues)
+{
+    NOTE_TAILED(dependences, clock_now(), list->items, list->count * sizeof *list->items,
+                .continues = continues);
+    list->count = 0;
+}
+
+void dependence_list_add(struct dependence_list *list, const void *address,
+                         enum dependence_kind kind)
+{
+    if (list->count == sizeof list->items / sizeof *list->items)
+        note_dependences(list, true);
+    list->items[list->count++] = (struct dependence){(uintptr_t)address, kind};
+}
+
+void dependence_list_finish(struct dependence_list *list)
+{
+    note_dependences(list, false);
+}
+
+bool adopt_task(uint64_t *task)
+{
+    if (!is_recording(GROUP_TASKS))
+        return false;
+    uint64_t own_bits = *task & ~(TASK_UNRECORDED | TASK_ID_BITS);
+    *task = own_bits |
+            note_task_create((site_id)(*task >> 8), (uint8_t)*task | TASK_ADOPTED, ORIGIN_PLAIN);
+    return !(*task & TASK_UNRECORDED);
+}
+
+void note_lock_acquired(enum construct construct, uint64_t lock)
+{
+    if (!scope_closes())
+        return;
+    locks_held++;
+    NOTE(lock_acquired, thread_observe(), lock, construct);
+}
+
+void note_lock_released(enum construct construct, uint64_t lock, site_id site)
+{
+    if (!is_recording(GROUP_LOCKS) && !locks_held)
+        return;
+    NOTE(lock_released, clock_now(), lock, construct, site);
+    /* In a pause this may be an unrecorded lock, with the recorded one still to come. */
+    if (locks_held && is_recording(GROUP_LOCKS))
+        locks_held--;
+}

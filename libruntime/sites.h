@@ -1,0 +1,32 @@
+/* Numbers code addresses. The first use of an address defines it in the journal as an object and
+ * an offset, so that even a killed job's plug-ins can be looked up. Later uses read one word. */
+#pragma once
+
+#include "libruntime/recorder.h"
+#include "libtrace/journal/records.h"
+
+#pragma GCC visibility push(hidden)
+
+#define SITE_SLOT_BITS 17
+/* Each holds an address above its 16-bit site, or 0. */
+extern _Atomic uint64_t site_slots[1 << SITE_SLOT_BITS];
+
+static inline unsigned site_home(uintptr_t address)
+{
+    return (unsigned)((address * 0x9e3779b97f4a7c15u) >> (64 - SITE_SLOT_BITS));
+}
+
+site_id site_find_or_define(uintptr_t address);
+
+/* `address` is where a call returns to. */
+static inline site_id site_of(const void *address)
+{
+    uint64_t slot =
+        atomic_load_explicit(&site_slots[site_home((uintptr_t)address)], memory_order_relaxed);
+    return LIKELY(slot >> 16 == (uintptr_t)address) ? (site_id)slot
+                                                    : site_find_or_define((uintptr_t)address);
+}
+
+#define CALL_SITE() site_of(__builtin_return_address(0))
+
+#pragma GCC visibility pop

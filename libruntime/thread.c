@@ -1,0 +1,108 @@
+#include "libruntime/thread.h"
+
+#include "libtrace/support/keep_errno.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CPU_LIMIT 8192
+
+_Thread_local struct thread this_thread = {.cpu = -1};
+
+/* An ended thread's lane serves the next new one, so short-lived threads cost no memory. */
+struct spare_lane {
+    struct lane lane;
+    struct spare_lane *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct spare_lane *spare_lanes;
+static unsigned last_index;
+static pthread_key_t exit_key;
+
+static void finish_thread(void *round)
+{
+    /* OpenMP runtimes report a thread's end from such destructors too, so wait for theirs. */
+    if ((uintptr_t)round < 3) {
+        pthread_setspecific(exit_key, (char *)round + 1);
+        return;
+    }
+    NOTE(thread_exit, clock_now(), 0);
+    struct spare_lane *spare = this_thread.lane.capacity ? malloc(sizeof *spare) : NULL;
+    if (spare) {
+        pthread_mutex_lock(&lock);
+        *spare = (struct spare_lane){this_thread.lane, spare_lanes};
+        spare_lanes = spare;
+        pthread_mutex_unlock(&lock);
+    }
+    this_thread.lane = (struct lane){0};
+    this_thread.is_finished = true;
+}
+
+void threads_start(void)
+{
+    pthread_key_create(&exit_key, finish_thread);
+}
+
+static int take_lane(void)
+{
+    bool is_main = gettid() == getpid();
+    pthread_mutex_lock(&lock);
+    unsigned index = is_main ? 0 : ++last_index;
+    struct spare_lane *spare = spare_lanes;
+    spare_lanes = spare ? spare->next : NULL;
+    pthread_mutex_unlock(&lock);
+
+    if (spare)
+        this_thread.lane = spare->lane;
+    free(spare);
+    if (index >= THREAD_LIMIT)
+        return EUSERS;
+    this_thread.index = (uint16_t)index;
+    if (!is_main)
+        pthread_setspecific(exit_key, (void *)1);
+    return this_thread.lane.block ? 0 : journal_add_lane(&recorder.journal, &this_thread.lane);
+}
+
+static void note_thread_begin(uint64_t clock)
+{
+    unsigned char cpus[CPU_LIMIT / 8];
+    size_t size = sched_getaffinity(0, sizeof cpus, (cpu_set_t *)cpus) == 0 ? sizeof cpus : 0;
+    while (size && !cpus[size - 1])
+        size--;
+    struct record_thread_begin record = {(uint16_t)size, this_thread.index};
+    lane_append(&this_thread.lane, stamp_make(RECORD_thread_begin, clock), &record, sizeof record,
+                cpus, size);
+}
+
+bool thread_make_room(uint64_t clock)
+{
+    if (!recorder.journal.header || this_thread.is_finished)
+        return false;
+    KEEP_ERRNO;
+    /* A write is a cancellation point, and the call that the program made may be none. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    bool is_new = !this_thread.lane.block;
+    int failure = is_new ? take_lane() : 0;
+    if (!failure && !lane_has_room(&this_thread.lane, 2 * RECORD_TAIL_LIMIT))
+        failure = journal_flush_lane(&recorder.journal, &this_thread.lane);
+    if (failure) {
+        this_thread.lane.capacity = 0;
+        this_thread.is_finished = true;
+        recorder_stop(failure, clock);
+    } else if (is_new) {
+        note_thread_begin(clock);
+    }
+    pthread_setcancelstate(cancel_state, NULL);
+    return !failure;
+}
+
+void thread_note_changes(uint64_t clock, int cpu)
+{
+    if (cpu != this_thread.cpu && cpu >= 0)
+        NOTE(cpu, clock, (uint32_t)cpu);
+    this_thread.cpu = cpu;
+    if (clock >= recorder.next_clock_pair)
+        recorder_take_clock_pair();
+}

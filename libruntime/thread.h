@@ -1,0 +1,56 @@
+/* The hot path: a thread appends a record to its own lane, with no lock and no system call. */
+#pragma once
+
+#include "libruntime/clock.h"
+#include "libruntime/recorder.h"
+#include "libtrace/journal/records.h"
+
+#include <sched.h>
+
+#pragma GCC visibility push(hidden)
+
+struct thread {
+    struct lane lane;
+    uint16_t index; /* 0 for the main thread; valid once the thread has noted something */
+    bool is_finished;
+    int cpu;
+};
+extern _Thread_local struct thread this_thread;
+
+void threads_start(void);
+/* Gives the thread a lane or empties its full one. False if the thread cannot record. */
+bool thread_make_room(uint64_t clock);
+void thread_note_changes(uint64_t clock, int cpu);
+
+static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint64_t clock,
+                                                              const void *fields, size_t size,
+                                                              const void *tail, size_t tail_size)
+{
+    if (LIKELY(lane_has_room(&this_thread.lane, sizeof(record_stamp) + size + tail_size)) ||
+        thread_make_room(clock))
+        lane_append(&this_thread.lane, stamp_make(kind, clock), fields, size, tail, tail_size);
+}
+
+/* NOTE(task_switch, clock_now(), .next = id). Callers ask is_recording() first. */
+#define NOTE(name, clock, ...)                                              \
+    thread_note(RECORD_##name, clock, &(struct record_##name){__VA_ARGS__}, \
+                sizeof(struct record_##name), NULL, 0)
+/* The tail has at most RECORD_TAIL_LIMIT bytes. */
+#define NOTE_TAILED(name, clock, tail, size, ...)                                    \
+    thread_note(RECORD_##name, clock,                                                \
+                &(struct record_##name){.tail_size = (uint16_t)(size), __VA_ARGS__}, \
+                sizeof(struct record_##name), tail, size)
+
+/* Reads the clock, and also keeps the thread's CPU and the clock pairs up to date. For places
+ * where a thread may just have slept: the start of a team or task, the end of a wait. */
+static inline uint64_t thread_observe(void)
+{
+    uint64_t clock = clock_now();
+    int cpu = sched_getcpu();
+    if (UNLIKELY(cpu != this_thread.cpu ||
+                 clock >= atomic_load_explicit(&recorder.next_clock_pair, memory_order_relaxed)))
+        thread_note_changes(clock, cpu);
+    return clock;
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,3 @@
+#include "libtrace/seal/sealer.h"
+
+const struct seal_part mpi_seal_part = {0};

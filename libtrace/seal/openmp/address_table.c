@@ -1,0 +1,62 @@
+#include "libtrace/seal/openmp/address_table.h"
+
+#include <glib.h>
+
+#define ADDRESS_MASK ((UINT64_C(1) << 59) - 1)
+/* Neighbouring array elements get neighbouring slots, which spares most cache misses. */
+#define NEIGHBOUR_BITS 3
+
+static uint32_t hash_of(uint64_t address)
+{
+    uint64_t hash = (address >> (NEIGHBOUR_BITS + 3) ^ address << 61) * 0x9e3779b97f4a7c15u;
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15u;
+    return (uint32_t)(hash >> 32) ^ (address >> 3 & ((1 << NEIGHBOUR_BITS) - 1));
+}
+
+struct access *address_table_find(const struct address_table *table, uint64_t address)
+{
+    address &= ADDRESS_MASK;
+    uint32_t hash = hash_of(address), mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
+    for (uint32_t at = hash & mask, slot; table->count && (slot = table->slots[at]);
+         at = (at + 1) & mask)
+        if (!((slot ^ hash) & ~mask) && table->accesses[(slot & mask) - 1].address == address)
+            return &table->accesses[(slot & mask) - 1];
+    return NULL;
+}
+
+static void index_access(struct address_table *table, uint32_t position)
+{
+    uint32_t hash = hash_of(table->accesses[position].address),
+             mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
+    uint32_t at = hash & mask;
+    while (table->slots[at])
+        at = (at + 1) & mask;
+    table->slots[at] = (hash & ~mask) | (position + 1);
+}
+
+static size_t capacity_of(unsigned bits)
+{
+    return ((size_t)1 << bits) * 5 / 8;
+}
+
+struct access *address_table_add(struct address_table *table, uint64_t address)
+{
+    if (table->count == capacity_of(table->bits)) {
+        table->bits = MAX(table->bits + 1, NEIGHBOUR_BITS);
+        g_free(table->slots);
+        table->accesses = g_renew(struct access, table->accesses, capacity_of(table->bits));
+        table->slots = g_new0(uint32_t, (size_t)1 << table->bits);
+        for (uint32_t position = 0; position < table->count; position++)
+            index_access(table, position);
+    }
+    table->accesses[table->count] = (struct access){.address = address & ADDRESS_MASK};
+    index_access(table, table->count);
+    return &table->accesses[table->count++];
+}
+
+void address_table_clear(struct address_table *table)
+{
+    g_free(table->accesses);
+    g_free(table->slots);
+    *table = (struct address_table){0};
+}

@@ -1,0 +1,28 @@
+/* The last accesses to each dependence address. There may be tens of millions, so one takes 16
+ * bytes and a 4-byte slot in the index, and growing never holds two copies of either. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The tasks that accessed an address together: none (0), one, or a set. */
+struct access {
+    uint64_t address : 59;
+    uint64_t kind : 3; /* of `current` */
+    uint64_t previous_is_set : 1, current_is_set : 1;
+    uint32_t previous, current;
+};
+
+/* A zeroed struct is an empty table. */
+struct address_table {
+    struct access *accesses;
+    uint32_t count;
+    uint32_t *slots; /* an access's position + 1 in the low bits, and hash bits above */
+    unsigned bits;
+};
+
+/* NULL if absent. */
+struct access *address_table_find(const struct address_table *table, uint64_t address);
+/* The address is absent. Earlier results may move. */
+struct access *address_table_add(struct address_table *table, uint64_t address);
+void address_table_clear(struct address_table *table);

@@ -1,0 +1,13 @@
+/* Rebuilds the dependence graph among the children of one task from their depend clauses. The
+ * runtime reports only the edges to tasks that have not finished. */
+#pragma once
+
+#include "libtrace/seal/sealer.h"
+
+struct dependence_graph;
+
+/* Adds a task, and writes its predecessors. Task 0 is a taskwait, which adds nothing.
+ * `items` holds struct dependence and is reordered. The graph is created at first use. */
+void dependences_write(struct seal_thread *thread, struct dependence_graph **graph, uint64_t task,
+                       GArray *items);
+void dependence_graph_free(struct dependence_graph *graph);

@@ -1,0 +1,60 @@
+/* Worksharing, barriers and the other constructs that are just regions. */
+#include "libtrace/seal/openmp/state.h"
+
+static bool is_worksharing(unsigned tag)
+{
+    return tag >= CONSTRUCT_LOOP && tag <= CONSTRUCT_WORKSHARE;
+}
+
+static const struct frame *find_worksharing(const struct seal_thread *thread)
+{
+    const struct stack *stack = thread->stack;
+    for (uint32_t depth = stack->depth; depth--;)
+        if (is_worksharing(stack->frames[depth].tag))
+            return &stack->frames[depth -
+                                  (depth && stack->frames[depth].tag == CONSTRUCT_SINGLE_BLOCK)];
+    return NULL;
+}
+
+/* Worksharing holds no barrier and no other worksharing. So one that is still open had an end
+ * that the runtime does not report: it was cancelled, or it is a `single` from GCC. */
+static bool ends_worksharing(enum construct construct)
+{
+    return is_worksharing(construct) || (constructs[construct].activity == ACTIVITY_BARRIER &&
+                                         construct != CONSTRUCT_RUNTIME_BARRIER);
+}
+
+void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
+{
+    enum construct construct = record->construct;
+    site_id site = record->site;
+    if (construct >= CONSTRUCT_COUNT) {
+        seal_reject(thread->sealer, "construct %u is unknown", construct);
+        return;
+    }
+    if (ends_worksharing(construct))
+        seal_leave(thread, find_worksharing(thread));
+    if (construct == CONSTRUCT_JOIN_BARRIER) {
+        const struct membership *member = openmp_of(thread)->membership;
+        if (!member)
+            return;
+        site = member->team->site;
+    }
+    if (construct == CONSTRUCT_SINGLE_BLOCK)
+        seal_enter_construct(thread, CONSTRUCT_SINGLE, site);
+    seal_enter_construct(thread, construct, site);
+}
+
+void seal_scope_end(struct seal_thread *thread, const struct record_scope_end *record)
+{
+    /* The runtime may name another kind of worksharing at the end than at the begin. */
+    seal_leave(thread, is_worksharing(record->construct)
+                           ? find_worksharing(thread)
+                           : seal_find_frame(thread, record->construct));
+}
+
+void seal_chunk(struct seal_thread *thread, const struct record_chunk *record)
+{
+    ATTACH(thread, ITERATIONS, uint64, record->iterations);
+    seal_parameter(thread, PARAMETER_CHUNK, record->first);
+}

@@ -1,0 +1,99 @@
+/* The teams, tasks and locks that are alive at the current point of the journal. */
+#pragma once
+
+#include "libtrace/seal/openmp/dependences.h"
+#include "libtrace/seal/openmp/openmp.h"
+
+struct task {
+    uint64_t id; /* generation 0: an implicit task */
+    /* OTF2's name for it, with the generation. */
+    uint32_t team, creator;
+    struct stack stack;
+    struct seal_thread *thread; /* where it runs or lies suspended under another task */
+    struct task *beneath;       /* the task that it suspended there */
+    struct task *shown;         /* itself, or for a splitter the task that seems to run */
+    uint64_t parent;            /* of a splitter: the task that met the taskloop */
+    uint64_t last_time;         /* of what last happened to it */
+    struct dependence_graph *children;
+    GArray *awaited; /* the dependences of its last `taskwait depend` */
+    site_id site;
+    uint8_t flags;
+    bool has_started, is_detached, is_fulfilled, is_splitter;
+};
+
+/* A thread's place in a team. */
+struct membership {
+    struct team *team;
+    struct seal_thread *thread; /* NULL until the thread is known */
+    struct membership *outer;
+    struct task implicit;
+    bool has_begun;
+};
+
+struct team {
+    uint64_t name;
+    struct seal_thread *forker;
+    struct team *outer_fork; /* the forker's enclosing one */
+    GList link;              /* in openmp_sealer.teams */
+    uint32_t comm;           /* DEF_NONE until the members are known */
+    uint32_t parent_comm;
+    uint64_t fork_time, end_time;
+    uint32_t size, capacity;
+    struct membership *members;
+    site_id site;
+    uint16_t requested;
+    bool is_league, is_shown, has_ended;
+};
+
+struct openmp_seal_thread {
+    struct task *running;
+    struct task initial;
+    struct membership *membership; /* the innermost */
+    struct team *fork;             /* the innermost that it has not joined */
+    uint32_t generation;
+    struct task *creating; /* whose dependences are still to come */
+    bool is_named;
+    /* Its last team, since most programs fork the same one again and again. */
+    struct {
+        uint32_t comm, parent;
+        GArray *locations;
+    } last_team;
+    GArray *dependences; /* the parts seen so far */
+};
+
+struct openmp_sealer {
+    uint32_t locations_group; /* DEF_NONE in a program without OpenMP */
+    uint64_t *locations;
+    GQueue teams; /* in the order of their forks */
+    struct id_map teams_by_name, tasks, splitters, locks;
+    GPtrArray *spare_teams, *spare_tasks;
+    GArray *predecessors;
+    uint64_t joins;
+};
+
+struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread);
+
+static inline struct openmp_seal_thread *openmp_of(struct seal_thread *thread)
+{
+    return G_LIKELY(thread->openmp) ? thread->openmp : openmp_thread_new(thread);
+}
+
+static inline struct task *implicit_task_of(struct openmp_seal_thread *state)
+{
+    return state->membership ? &state->membership->implicit : &state->initial;
+}
+
+/* teams.c */
+void teams_cut(struct sealer *sealer);
+void team_free(void *team);
+/* Gives the thread's implicit task its name in OTF2, if it has none yet. */
+void team_name_implicit_task(struct seal_thread *thread);
+/* scouting.c: finds the workers that have not begun yet. */
+void team_find_members(struct sealer *sealer, struct team *team);
+
+/* tasks.c */
+/* Ends, as unfinished, the tasks that the thread runs on top of `base`. */
+void tasks_cut_above(struct seal_thread *thread, struct task *base);
+void tasks_cut_waiting(struct sealer *sealer);
+void task_clear(struct task *task);
+void task_free(void *task);

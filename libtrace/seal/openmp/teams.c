@@ -1,0 +1,265 @@
+/* Parallel regions and leagues. */
+#include "libtrace/seal/openmp/state.h"
+#include "libtrace/seal/replay.h"
+
+void team_free(void *pointer)
+{
+    struct team *team = pointer;
+    for (uint32_t i = 0; i < team->capacity; i++) {
+        task_clear(&team->members[i].implicit);
+        g_free(team->members[i].implicit.stack.frames);
+    }
+    g_free(team->members);
+    g_free(team);
+}
+
+static enum construct construct_of(const struct team *team)
+{
+    return team->is_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL;
+}
+
+static void write_fork(struct team *team)
+{
+    if (team->is_league)
+        ATTACH(team->forker, LEAGUE, uint8, 1);
+    WRITE(team->forker, ThreadFork, OTF2_PARADIGM_OPENMP, team->requested);
+    team->fork_time = team->forker->time;
+    team->is_shown = true;
+}
+
+void seal_fork(struct seal_thread *thread, const struct record_fork *record)
+{
+    struct openmp_sealer *openmp = thread->sealer->openmp;
+    struct openmp_seal_thread *state = openmp_of(thread);
+    uint64_t name = (uint64_t)thread->index << 32 | record->number;
+    if (id_map_get(&openmp->teams_by_name, name) ||
+        (state->fork && (!state->fork->size || state->fork->has_ended))) {
+        seal_reject(thread->sealer, "thread %u forks twice", thread->index);
+        return;
+    }
+    GPtrArray *spares = openmp->spare_teams;
+    struct team *team = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
+                                    : g_new0(struct team, 1);
+    *team =
+        (struct team){.name = name,
+                      .forker = thread,
+                      .outer_fork = state->fork,
+                      .link.data = team,
+                      .parent_comm = state->membership ? state->membership->team->comm : DEF_NONE,
+                      .capacity = team->capacity,
+                      .members = team->members,
+                      .site = record->site,
+                      .requested = record->requested,
+                      .is_league = record->is_league};
+    state->fork = team;
+    id_map_put(&openmp->teams_by_name, name, team);
+    g_queue_push_tail_link(&openmp->teams, &team->link);
+    if (!thread->sealer->is_paused)
+        write_fork(team);
+}
+
+/* Members that never began, because the job was killed first, are left out. */
+static void define_team(struct sealer *sealer, struct team *team)
+{
+    struct openmp_seal_thread *forker = team->forker->openmp;
+    GArray *locations = forker->last_team.locations;
+    bool is_same = locations->len == team->size && forker->last_team.parent == team->parent_comm;
+    for (uint32_t i = 0; is_same && i < team->size; i++)
+        is_same = team->members[i].thread &&
+                  team->members[i].thread->location == g_array_index(locations, uint64_t, i);
+    if (!is_same) {
+        g_array_set_size(locations, 0);
+        for (uint32_t i = 0; i < team->size; i++)
+            if (team->members[i].thread)
+                g_array_append_vals(locations, &(uint64_t){team->members[i].thread->location}, 1);
+        forker->last_team.parent = team->parent_comm;
+        forker->last_team.comm = openmp_define_comm(sealer, (const uint64_t *)locations->data,
+                                                    locations->len, team->parent_comm);
+    }
+    team->comm = forker->last_team.comm;
+}
+
+static void assemble(struct sealer *sealer, struct team *team, uint32_t size)
+{
+    team->size = MAX(size, 1);
+    if (team->size > team->capacity) {
+        team->members = g_renew(struct membership, team->members, team->size);
+        memset(team->members + team->capacity, 0,
+               (team->size - team->capacity) * sizeof *team->members);
+        team->capacity = team->size;
+    }
+    for (struct membership *member = team->members; member < team->members + team->size; member++)
+        *member = (struct membership){.team = team, .implicit.stack = member->implicit.stack};
+    team->members[0].thread = team->forker;
+    team_find_members(sealer, team);
+    define_team(sealer, team);
+    for (uint32_t i = 0, number = 0; i < team->size; i++) {
+        team->members[i].implicit.team = team->comm;
+        team->members[i].implicit.creator = team->members[i].thread ? number++ : 0;
+    }
+}
+
+void team_name_implicit_task(struct seal_thread *thread)
+{
+    struct task *initial = &thread->openmp->initial;
+    if (!thread->openmp->membership && initial->team == DEF_NONE)
+        initial->team =
+            openmp_define_comm(thread->sealer, &(uint64_t){thread->location}, 1, DEF_NONE);
+}
+
+static void write_begin(struct membership *member)
+{
+    struct seal_thread *thread = member->thread;
+    struct stack *running_stack = thread->stack;
+    if (thread != member->team->forker)
+        seal_after(thread, member->team->fork_time);
+    WRITE(thread, ThreadTeamBegin, member->team->comm);
+    thread->stack = &member->implicit.stack;
+    seal_enter_construct(thread, construct_of(member->team), member->team->site);
+    thread->stack = running_stack;
+}
+
+/* Users know a worker by its number in the outermost team. */
+static void name_worker(struct seal_thread *thread, const struct team *team, uint32_t number)
+{
+    struct definitions *definitions = thread->sealer->definitions;
+    if (team->forker->index == 0 && !team->outer_fork && !team->is_league)
+        definitions->locations.at[thread->location].name =
+            definitions_printf(definitions, "OMP thread %u", number);
+    thread->openmp->is_named = true;
+}
+
+static void begin(struct membership *member)
+{
+    struct seal_thread *thread = member->thread;
+    struct openmp_seal_thread *state = openmp_of(thread);
+    struct task *implicit = &member->implicit;
+    implicit->id = task_id(thread->index, 0);
+    implicit->thread = thread;
+    implicit->beneath = state->running;
+    implicit->shown = state->running = implicit;
+    thread->stack = &implicit->stack;
+    member->outer = state->membership;
+    member->has_begun = true;
+    state->membership = member;
+    if (member->team->is_shown)
+        write_begin(member);
+}
+
+void seal_primary_begin(struct seal_thread *thread, const struct record_primary_begin *record)
+{
+    struct team *team = openmp_of(thread)->fork;
+    if (team && !team->size)
+        assemble(thread->sealer, team, record->size);
+    if (team && !team->members[0].has_begun && !team->has_ended)
+        begin(&team->members[0]);
+}
+
+void seal_worker_begin(struct seal_thread *thread, const struct record_worker_begin *record)
+{
+    struct team *team = id_map_get(&thread->sealer->openmp->teams_by_name,
+                                   (uint64_t)record->forker << 32 | record->number);
+    if ((!team || openmp_is_busy(thread)) && seal_postpone(thread))
+        return;
+    if (team && !team->size)
+        assemble(thread->sealer, team, record->size);
+    if (!team || team->has_ended || openmp_is_busy(thread) || record->member >= team->size ||
+        team->members[record->member].thread != thread) {
+        seal_reject(thread->sealer, "thread %u begins in a team that was not forked",
+                    thread->index);
+        return;
+    }
+    thread->lane->next_team = 0;
+    begin(&team->members[record->member]);
+    if (!thread->openmp->is_named)
+        name_worker(thread, team, record->member);
+}
+
+static void end(struct membership *member, bool is_cut)
+{
+    struct seal_thread *thread = member->thread;
+    struct openmp_seal_thread *state = thread->openmp;
+    if (state->membership != member) {
+        seal_reject(thread->sealer, "thread %u leaves its teams in the wrong order", thread->index);
+        return;
+    }
+    tasks_cut_above(thread, &member->implicit);
+    if (is_cut)
+        seal_cut_regions(thread);
+    seal_leave_to(thread, 0);
+    if (member->team->is_shown && is_cut)
+        ATTACH(thread, CUT, uint8, 1);
+    if (member->team->is_shown)
+        WRITE(thread, ThreadTeamEnd, member->team->comm);
+    task_clear(&member->implicit);
+    state->membership = member->outer;
+    state->running = member->implicit.beneath;
+    thread->stack = &state->running->shown->stack;
+}
+
+/* The runtime tells a worker of the barrier's end only at the next fork, so all end here. */
+static void end_team(struct team *team, bool is_cut)
+{
+    for (uint32_t i = 0; i < team->size; i++)
+        if (team->members[i].has_begun)
+            team->end_time = MAX(team->end_time, team->members[i].thread->time + (i > 0));
+    for (uint32_t i = 0; i < team->size; i++) {
+        if (team->members[i].has_begun) {
+            team->members[i].thread->time = team->end_time;
+            end(&team->members[i], is_cut);
+        }
+    }
+    team->has_ended = true;
+}
+
+void seal_team_end(struct seal_thread *thread, const struct record_team_end *record)
+{
+    struct team *team = openmp_of(thread)->fork;
+    if (team && !team->has_ended)
+        end_team(team, false);
+}
+
+static void join(struct team *team, bool is_cut)
+{
+    struct seal_thread *thread = team->forker;
+    struct openmp_sealer *openmp = thread->sealer->openmp;
+    if (!team->has_ended)
+        end_team(team, is_cut);
+    if (thread->sealer->error)
+        return;
+    seal_after(thread, team->end_time);
+    if (team->is_shown && is_cut)
+        ATTACH(thread, CUT, uint8, 1);
+    if (team->is_shown)
+        WRITE(thread, ThreadJoin, OTF2_PARADIGM_OPENMP);
+    thread->openmp->fork = team->outer_fork;
+    id_map_take(&openmp->teams_by_name, team->name);
+    g_queue_unlink(&openmp->teams, &team->link);
+    g_ptr_array_add(openmp->spare_teams, team);
+}
+
+void seal_join(struct seal_thread *thread, const struct record_join *record)
+{
+    if (openmp_of(thread)->fork)
+        join(thread->openmp->fork, false);
+}
+
+void teams_cut(struct sealer *sealer)
+{
+    while (sealer->openmp->teams.tail && !sealer->error)
+        join(sealer->openmp->teams.tail->data, true);
+}
+
+void openmp_show_teams(struct seal_thread *thread)
+{
+    for (GList *link = thread->sealer->openmp->teams.head; link; link = link->next) {
+        struct team *team = link->data;
+        if (team->is_shown || team->has_ended)
+            continue;
+        seal_after(team->forker, thread->time - (team->forker == thread));
+        write_fork(team);
+        for (uint32_t i = 0; i < team->size; i++)
+            if (team->members[i].has_begun)
+                write_begin(&team->members[i]);
+    }
+}

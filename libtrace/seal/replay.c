@@ -1,0 +1,147 @@
+#include "libtrace/seal/replay.h"
+
+/* How far a record can have overtaken its cause. */
+#define POSTPONE_TICKS 100000
+#define POSTPONE_LIMIT 1000
+
+struct replay *replay_new(const struct journal *journal)
+{
+    struct replay *replay = g_new0(struct replay, 1);
+    replay->lane_count = journal->lanes->len;
+    replay->lanes = g_new0(struct seal_lane, replay->lane_count);
+    replay->heap = g_new(struct seal_lane *, replay->lane_count);
+    for (unsigned i = 0; i < replay->lane_count; i++)
+        replay->lanes[i].cursor = journal_cursor_start(journal, i);
+    return replay;
+}
+
+void replay_free(struct replay *replay)
+{
+    for (unsigned i = 0; i < replay->lane_count; i++)
+        journal_cursor_release(&replay->lanes[i].cursor);
+    id_map_clear(&replay->threads, NULL);
+    g_free(replay->lanes);
+    g_free(replay->heap);
+    g_free(replay);
+}
+
+static inline void dispatch(struct seal_thread *thread, const struct record *record)
+{
+#define AS_CASE(number, name, ...)           \
+    case number:                             \
+        seal_##name(thread, record->fields); \
+        break;
+    switch (record->kind) {
+        RECORDS(AS_CASE)
+    default:
+        break;
+    }
+}
+
+uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock)
+{
+    return timebase_convert(
+        &sealer->timebase, stamp_ticks(stamp_make(0, clock), sealer->journal->header.origin.start));
+}
+
+void seal_clock_pair(struct seal_thread *thread, const struct record_clock_pair *record)
+{
+    struct sealer *sealer = thread->sealer;
+    timebase_add_pair(&sealer->timebase, sealer->replay->current->cursor.record.ticks,
+                      record->nanoseconds);
+}
+
+void replay_definitions(struct sealer *sealer)
+{
+    struct seal_lane *lane = sealer->replay->current =
+        &sealer->replay->lanes[JOURNAL_DEFINITION_LANE];
+    while (!sealer->error && journal_cursor_next(&lane->cursor, &sealer->error))
+        dispatch(sealer->threads->pdata[0], &lane->cursor.record);
+    journal_cursor_release(&lane->cursor);
+}
+
+static inline void sink(struct replay *replay, unsigned at)
+{
+    struct seal_lane **heap = replay->heap, *lane = heap[at];
+    for (unsigned child; (child = 2 * at + 1) < replay->heap_size; at = child) {
+        child += child + 1 < replay->heap_size && heap[child + 1]->turn < heap[child]->turn;
+        if (lane->turn <= heap[child]->turn)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = lane;
+}
+
+bool seal_postpone(struct seal_thread *thread)
+{
+    struct replay *replay = thread->sealer->replay;
+    struct seal_lane *lane = replay->current;
+    uint64_t next_turn = UINT64_MAX;
+    for (unsigned child = 1; child <= 2 && child < replay->heap_size; child++)
+        next_turn = MIN(next_turn, replay->heap[child]->turn);
+    if (next_turn > lane->cursor.record.ticks + POSTPONE_TICKS ||
+        ++lane->postponements > POSTPONE_LIMIT)
+        return false;
+    lane->turn = next_turn + 1;
+    return replay->is_postponed = true;
+}
+
+const struct record *seal_next_record(const struct seal_thread *thread)
+{
+    const struct seal_lane *lane = thread->lane;
+    return lane && lane->has_record ? &lane->cursor.record : NULL;
+}
+
+static inline bool advance(struct sealer *sealer, struct seal_lane *lane)
+{
+    lane->has_record = !sealer->error && journal_cursor_next(&lane->cursor, &sealer->error);
+    lane->turn = MAX(lane->turn, lane->cursor.record.ticks);
+    lane->postponements = 0;
+    return lane->has_record;
+}
+
+static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
+{
+    const struct record *record = &lane->cursor.record;
+    if (record->kind == RECORD_thread_begin)
+        lane->thread =
+            seal_thread_at(sealer, ((const struct record_thread_begin *)record->fields)->index);
+    if (!lane->thread || lane->thread->lane) {
+        seal_reject(sealer, "lane %td has records of no thread", lane - sealer->replay->lanes);
+        return false;
+    }
+    lane->thread->lane = lane;
+    return true;
+}
+
+void replay_events(struct sealer *sealer)
+{
+    struct replay *replay = sealer->replay;
+    const struct journal_header *header = &sealer->journal->header;
+    uint64_t stop = header->stop_cause
+                        ? stamp_ticks(stamp_make(0, header->stop_time), header->origin.start)
+                        : UINT64_MAX;
+    for (unsigned i = JOURNAL_DEFINITION_LANE + 1; i < replay->lane_count; i++)
+        if (advance(sealer, &replay->lanes[i]))
+            replay->heap[replay->heap_size++] = &replay->lanes[i];
+    for (unsigned at = replay->heap_size / 2; at--;)
+        sink(replay, at);
+
+    while (replay->heap_size && !sealer->error && replay->heap[0]->turn < stop) {
+        struct seal_lane *lane = replay->current = replay->heap[0];
+        if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
+            break;
+        struct seal_thread *thread = lane->thread;
+        uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
+        thread->time = MAX(thread->time, time);
+        dispatch(thread, &lane->cursor.record);
+        if (G_UNLIKELY(replay->is_postponed)) {
+            replay->is_postponed = false;
+        } else {
+            sealer->records++;
+            if (G_UNLIKELY(!advance(sealer, lane)))
+                replay->heap[0] = replay->heap[--replay->heap_size];
+        }
+        sink(replay, 0);
+    }
+}

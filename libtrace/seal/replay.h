@@ -1,0 +1,30 @@
+/* Feeds a journal's records to the sealer: the definitions, then all lanes merged by time. */
+#pragma once
+
+#include "libtrace/seal/sealer.h"
+
+struct seal_lane {
+    struct journal_cursor cursor;
+    struct seal_thread *thread; /* the one that uses the lane at this point, or NULL */
+    uint64_t turn;              /* its record's ticks, or later if that has been postponed */
+    unsigned postponements;
+    bool has_record;
+    uint64_t next_team; /* of its next worker_begin, if someone has looked ahead; else 0 */
+};
+
+struct replay {
+    struct seal_lane *lanes;
+    unsigned lane_count;
+    struct seal_lane *current;
+    struct seal_lane **heap; /* of the lanes that have a record, the earliest first */
+    unsigned heap_size;
+    bool is_postponed;
+    struct id_map threads; /* by index */
+};
+
+struct replay *replay_new(const struct journal *journal);
+void replay_free(struct replay *replay);
+
+/* Both leave a failure in sealer->error. */
+void replay_definitions(struct sealer *sealer);
+void replay_events(struct sealer *sealer);

@@ -1,0 +1,236 @@
+/* The sealer replays one journal in time order and writes the rank's archive. This is what its
+ * parts share. Each kind of record has a function seal_NAME(thread, record) in one of them. */
+#pragma once
+
+#include "libtrace/archive/writer.h"
+#include "libtrace/format/constructs.h"
+#include "libtrace/format/vocabulary.h"
+#include "libtrace/journal/launch.h"
+#include "libtrace/journal/reader.h"
+#include "libtrace/seal/symbols.h"
+#include "libtrace/seal/timebase.h"
+
+/* An open region. The tag is a construct, or one of these. */
+enum {
+    FRAME_USER = 256,
+    FRAME_MPI,
+    FRAME_DEVICE,
+};
+
+struct frame {
+    uint32_t region;
+    uint16_t tag;
+    site_id site;
+};
+
+struct stack {
+    struct frame *frames;
+    uint32_t depth, capacity;
+};
+
+/* A location: a thread, or a device's stream or counter. */
+struct seal_thread {
+    struct sealer *sealer;
+    OTF2_EvtWriter *writer; /* NULL once closed */
+    bool can_write;
+    /* Of its next event, in nanoseconds. Only ever raise it. */
+    uint64_t time;
+    struct stack *stack; /* of the task that it runs */
+    uint32_t index;      /* in the process */
+    uint32_t location;   /* in definitions->locations, and in the OpenMP COMM_LOCATIONS group */
+    const char *kind;    /* for weft::kind */
+    struct seal_lane *lane;
+    struct stack own_stack;
+    struct openmp_seal_thread *openmp;
+    struct mpi_seal_thread *mpi;
+    struct device_seal_thread *device;
+};
+
+struct sealer {
+    const struct journal *journal;
+    struct archive_writer *archive;
+    struct definitions *definitions;
+    uint32_t rank, ranks;
+    uint32_t process, host; /* its location group and system tree node */
+    struct timebase timebase;
+    GPtrArray *threads; /* by `location`; the main thread is first */
+    /* Attributes for the next event written. Their ids are those of enum attribute. */
+    OTF2_AttributeList *attributes;
+    bool has_attributes;
+    bool is_paused, has_gaps, has_exited;
+    char *cut; /* why the trace is incomplete, or NULL */
+    GError *error;
+    uint64_t records;
+    GByteArray *arguments;
+    uint32_t ticks_per_thousand_records;
+    struct places *places;
+    struct replay *replay;
+    struct id_map names; /* name number to string id + 1 */
+    struct openmp_sealer *openmp;
+    struct mpi_sealer *mpi;
+    struct device_sealer *device;
+};
+
+/* A part of the sealer with state of its own. Each function may be NULL. */
+struct seal_part {
+    void (*start)(struct sealer *sealer);
+    /* After the last record: writes what is still owed. Open regions are closed afterwards. */
+    void (*finish)(struct sealer *sealer);
+    /* Also after a failure. */
+    void (*release)(struct sealer *sealer);
+};
+extern const struct seal_part openmp_seal_part, mpi_seal_part, device_seal_part;
+
+/* For a record of the definition lane, `thread` is the main thread, and no event may be written. */
+#define AS_HANDLER(number, name, ...) \
+    void seal_##name(struct seal_thread *thread, const struct record_##name *record);
+RECORDS(AS_HANDLER)
+#undef AS_HANDLER
+
+/* sealer.c */
+
+/* Gives up: the journal makes no sense. Every field of a record may be damaged. */
+void seal_reject(struct sealer *sealer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Marks the trace as incomplete. The first reason stands. */
+void seal_mark_cut(struct sealer *sealer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void seal_number_property(struct sealer *sealer, const char *name, uint64_t value);
+void seal_text_property(struct sealer *sealer, const char *name, const char *value);
+/* The string that the recorder's name_of() gave this number. */
+uint32_t seal_name_string(struct sealer *sealer, uint32_t name);
+
+/* replay.c */
+
+/* In nanoseconds. */
+uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock);
+/* The record being sealed refers to something that another thread seems not to have done yet,
+ * since clocks can be read a little early. If this returns true, the handler returns without any
+ * effect and is called again later. If false, that thing is not coming. */
+bool seal_postpone(struct seal_thread *thread);
+/* The thread's next record, or NULL. Not for the thread being sealed. */
+const struct record *seal_next_record(const struct seal_thread *thread);
+
+/* threads.c */
+
+/* The thread with that index. It is defined at first use. */
+struct seal_thread *seal_thread_at(struct sealer *sealer, uint32_t index);
+/* A location that is no thread, with an index above THREAD_LIMIT. */
+struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
+                                      struct def_location definition);
+void seal_close_location(struct seal_thread *thread);
+
+/* WRITE(thread, MpiSend, peer, comm, tag, bytes) writes an event at the thread's time. */
+#define WRITE(thread, event, ...)                                                             \
+    do {                                                                                      \
+        struct seal_thread *writing = (thread);                                               \
+        OTF2_AttributeList *list = seal_take_attributes(writing);                             \
+        if (G_LIKELY(writing->can_write))                                                     \
+            writing->can_write = OTF2_EvtWriter_##event(writing->writer, list, writing->time, \
+                                                        ##__VA_ARGS__) == OTF2_SUCCESS;       \
+    } while (0)
+
+/* ATTACH(thread, TASK, uint64, id) gives the next event an attribute. */
+#define ATTACH(thread, id, member, value) \
+    seal_attach((thread)->sealer, ATTRIBUTE_##id, (OTF2_AttributeValue){.member = (value)})
+void seal_attach(struct sealer *sealer, enum attribute attribute, OTF2_AttributeValue value);
+
+static inline OTF2_AttributeList *seal_take_attributes(struct seal_thread *thread)
+{
+    struct sealer *sealer = thread->sealer;
+    if (G_LIKELY(!sealer->has_attributes))
+        return NULL;
+    sealer->has_attributes = false;
+    if (!thread->can_write)
+        OTF2_AttributeList_RemoveAllAttributes(sealer->attributes);
+    return sealer->attributes;
+}
+
+static inline void seal_parameter(struct seal_thread *thread, enum parameter parameter,
+                                  uint64_t value)
+{
+    WRITE(thread, ParameterUnsignedInt, parameter, value);
+}
+
+/* Keeps an effect later than its cause on another thread. */
+static inline void seal_after(struct seal_thread *thread, uint64_t cause_time)
+{
+    thread->time = MAX(thread->time, cause_time + 1);
+}
+
+/* stack.c */
+
+void seal_grow_stack(struct seal_thread *thread);
+
+static inline void seal_enter(struct seal_thread *thread, struct frame frame)
+{
+    struct stack *stack = thread->stack;
+    if (G_UNLIKELY(stack->depth == stack->capacity))
+        seal_grow_stack(thread);
+    stack->frames[stack->depth++] = frame;
+    WRITE(thread, Enter, frame.region);
+}
+
+/* The innermost open region of the running task, or NULL. */
+static inline const struct frame *seal_top(const struct seal_thread *thread)
+{
+    return thread->stack->depth ? &thread->stack->frames[thread->stack->depth - 1] : NULL;
+}
+
+/* Leaves regions until `depth` remain. */
+static inline void seal_leave_to(struct seal_thread *thread, uint32_t depth)
+{
+    for (struct stack *stack = thread->stack; stack->depth > depth;) {
+        stack->depth--;
+        WRITE(thread, Leave, stack->frames[stack->depth].region);
+    }
+}
+
+/* The innermost frame with that tag, or NULL. */
+static inline const struct frame *seal_find_frame(const struct seal_thread *thread, unsigned tag)
+{
+    for (uint32_t depth = thread->stack->depth; depth--;)
+        if (thread->stack->frames[depth].tag == tag)
+            return &thread->stack->frames[depth];
+    return NULL;
+}
+
+/* Leaves the frame and those above it. NULL, an end whose begin went unrecorded, does nothing. */
+static inline void seal_leave(struct seal_thread *thread, const struct frame *frame)
+{
+    if (frame)
+        seal_leave_to(thread, (uint32_t)(frame - thread->stack->frames));
+}
+
+/* Leaves all regions of the running task, as unfinished. */
+void seal_cut_regions(struct seal_thread *thread);
+
+/* places.c */
+
+struct places *places_new(void);
+void places_free(struct places *places);
+const struct place *seal_place(struct sealer *sealer, site_id site);
+/* The object file and offset of a site. NULL for an unknown place. */
+struct object_file *seal_site_object(struct sealer *sealer, site_id site, uint64_t *offset);
+/* Defines a region at a place. Equal regions get one id. */
+uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,
+                            OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                            const struct place *place);
+/* A cache of regions for the hot path; `key` tells apart those of one tag and site. */
+uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site);
+void seal_cache_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site,
+                       uint32_t region);
+uint32_t seal_construct_region(struct sealer *sealer, enum construct construct, site_id site);
+
+static inline void seal_enter_construct(struct seal_thread *thread, enum construct construct,
+                                        site_id site)
+{
+    seal_enter(thread, (struct frame){seal_construct_region(thread->sealer, construct, site),
+                                      construct, site});
+}
+
+/* system_tree.c */
+
+/* Returns the host's node. */
+uint32_t seal_system_tree(struct definitions *definitions, const char *host,
+                          const struct launch_cpu *cpus, unsigned count);
+/* Such as "0-3,8", from rising numbers. The caller frees it. */
+char *cpu_list_format(const GArray *numbers);

@@ -1,0 +1,26 @@
+/* Turns a journal's clock ticks into nanoseconds, along straight lines between its clock pairs. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct timebase {
+    GArray *pairs;
+    /* The line in use, for ticks in [from, from + length). */
+    uint64_t from, length, nanoseconds;
+    double slope;
+};
+
+void timebase_init(struct timebase *timebase);
+void timebase_release(struct timebase *timebase);
+void timebase_add_pair(struct timebase *timebase, uint64_t ticks, uint64_t nanoseconds);
+void timebase_seek(struct timebase *timebase, uint64_t ticks);
+
+static inline uint64_t timebase_convert(struct timebase *timebase, uint64_t ticks)
+{
+    if (ticks - timebase->from >= timebase->length)
+        timebase_seek(timebase, ticks);
+    return timebase->nanoseconds +
+           (uint64_t)(int64_t)((double)(int64_t)(ticks - timebase->from) * timebase->slope);
+}

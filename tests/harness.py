@@ -1,4 +1,5 @@
 """Builds test programs and runs them, and weft, the way users do."""
+import collections
 import functools
 import hashlib
 import json
@@ -50,6 +51,15 @@ def report(directory, *arguments):
     return json.loads(weft("report", directory, "--json", *arguments).stdout)
 
 
+def facts(output):
+    """What a program printed through facts.h: for each name, the list of its values."""
+    found = collections.defaultdict(list)
+    for line in output.splitlines():
+        name, _, value = line.rpartition(" ")
+        found[name].append(int(value))
+    return dict(found)
+
+
 @functools.cache
 def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     """Compiles a source file, given relative to tests/, and returns the binary."""
@@ -61,8 +71,8 @@ def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     if mpi:
         wrapper, variable = MPI_WRAPPERS[source.suffix]
         driver, env = wrapper, {variable: driver}
-    run([driver, "-g", "-O1", *(["-fopenmp"] if openmp else []), source, *flags, "-o", binary],
-        env=env, cwd=binary.parent)
+    run([driver, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
+         f"-I{BUILD}/include", source, *flags, "-o", binary], env=env, cwd=binary.parent)
     return binary
 
 

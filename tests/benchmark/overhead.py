@@ -1,0 +1,160 @@
+"""Measures what tracing adds: each kernel untraced, under weft and under peers, in turns."""
+import argparse
+import dataclasses
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+import harness  # noqa: E402
+
+
+@dataclasses.dataclass
+class Workload:
+    kernel: str
+    operations: int
+    ranks: int = 1
+    threads: int = 1
+    compiler: str = "clang"
+    goal: float = None  # in run, as a ratio to EZTrace
+    env: dict = dataclasses.field(default_factory=dict)
+
+
+MAIN = {
+    "tasks": Workload("tasks", 1_000_000, threads=2, goal=0.5),
+    "tasks-1": Workload("tasks", 2_000_000, goal=0.5),
+    "regions": Workload("regions", 500_000, threads=2, goal=0.5),
+    "pingpong": Workload("pingpong", 2_000_000, ranks=2, goal=0.25),
+    "halo": Workload("halo", 400_000, ranks=2, goal=0.25),
+}
+WIDE = {
+    "tasks-gcc": Workload("tasks", 1_000_000, threads=2, compiler="gcc"),
+    "regions-gcc": Workload("regions", 500_000, threads=2, compiler="gcc"),
+    "tasks-paused": Workload("tasks", 1_000_000, threads=2, env={"WEFT_PAUSED": "yes"}),
+    "halo-paused": Workload("halo", 400_000, ranks=2, env={"WEFT_PAUSED": "yes"}),
+    "halo-multiple": Workload("halo", 400_000, ranks=2, env={"MULTIPLE": "yes"}),
+    "dependences": Workload("dependences", 1_000_000),
+    "chunks": Workload("chunks", 2_000_000, threads=2),
+    "locks": Workload("locks", 1_000_000, threads=2),
+    "marks": Workload("marks", 4_000_000),
+    "polls": Workload("polls", 4_000_000, ranks=2),
+    "requests": Workload("requests", 1_000_000, ranks=2),
+    "communicators": Workload("communicators", 20_000, ranks=2),
+    "puts": Workload("puts", 1_000_000, ranks=2),
+    "start-and-end": Workload("regions", 1, threads=2),
+}
+
+
+@dataclasses.dataclass
+class Sample:
+    in_run: float  # nanoseconds for one operation, by the kernel's own timer
+    total: float  # the same from the wall time of the whole job
+    size: float  # bytes left on disk for one operation
+    memory: float  # peak MiB of rank 0's program
+
+
+def eztrace_prefix():
+    """Unpacks Debian's package, which cannot be installed beside LLVM 19's runtime."""
+    root = harness.BUILD / "eztrace"
+    if not (root / "usr/bin/eztrace").exists():
+        root.mkdir(exist_ok=True)
+        harness.run(["apt-get", "download", "eztrace", "libeztrace0"], cwd=root)
+        for package in root.glob("*.deb"):
+            harness.run(["dpkg", "-x", package, root])
+    libraries = next(root.rglob("libeztrace-ompt.so")).parent
+    return ["env", f"LD_LIBRARY_PATH={libraries}", f"EZTRACE_LIBRARY_PATH={libraries}",
+            root / "usr/bin/eztrace", "-t", "openmpi ompt"]
+
+
+def measure(workload, prefix, operations, folder):
+    """None if the tool fails on this kernel."""
+    binary = harness.program("benchmark/overhead.c", "-O2",
+                             compiler=workload.compiler, mpi=True)
+    binding = "core" if workload.threads == 1 else "none"
+    env = {"OMP_NUM_THREADS": str(workload.threads), "OMP_PROC_BIND": "true",
+           "OMP_WAIT_POLICY": "active", "OMPI_MCA_mpi_yield_when_idle": "0", **workload.env}
+    with tempfile.TemporaryDirectory(dir=folder) as output:
+        start = time.perf_counter_ns()
+        try:
+            result = harness.run(["mpirun", "-n", workload.ranks, "--bind-to", binding, *prefix,
+                                  binary, workload.kernel, operations], None, env, cwd=output)
+        except subprocess.TimeoutExpired:
+            return None
+        total = time.perf_counter_ns() - start
+        size = sum(path.stat().st_size for path in Path(output).rglob("*") if path.is_file())
+    found = re.search(r"^result (\S+) (\d+)", result.stdout, re.MULTILINE)
+    if result.returncode or not found or (prefix and not size):
+        return None
+    return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024)
+
+
+def medians(samples):
+    if None in samples:
+        return None
+    return Sample(*map(statistics.median, zip(*map(dataclasses.astuple, samples))))
+
+
+def print_rows(name, workload, results):
+    base = results.pop("untraced")
+    print(f"{name:14} {'untraced':9} {f'({base.in_run:.0f})':>10}")
+    added = {tool: (sample.in_run - base.in_run, sample.total - base.total)
+             for tool, sample in results.items() if sample}
+    for tool, sample in results.items():
+        if not sample:
+            print(f"{'':14} {tool:9} fails")
+            continue
+        row = (f"{'':14} {tool:9} {added[tool][0]:10.0f} {added[tool][1]:10.0f} "
+               f"{sample.size:8.0f} {sample.memory - base.memory:7.1f}")
+        # A peer that wrote next to nothing has not recorded this kernel.
+        if tool != "weft" and "weft" in added and sample.size >= 1:
+            ratios = [ours / theirs for ours, theirs in zip(added["weft"], added[tool])]
+            row += f" {ratios[0]:7.2f} {ratios[1]:6.2f}"
+            if tool == "EZTrace" and workload.goal:
+                row += f"   goals {workload.goal}, 0.5"
+        print(row, flush=True)
+
+
+def main():
+    workloads = {**MAIN, **WIDE}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=list(MAIN), metavar="WORKLOAD",
+                        help=f"all, or some of: {', '.join(workloads)}")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the operations")
+    parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND",
+                        help="another tracer, as a prefix to the program's command")
+    parser.add_argument("--no-eztrace", action="store_true")
+    parser.add_argument("--folder", default=harness.BUILD, help="where the traces go")
+    options = parser.parse_args()
+    names = list(workloads) if options.names == ["all"] else options.names
+    if unknown := set(names) - set(workloads):
+        parser.error(f"unknown workload {unknown.pop()}")
+
+    tools = {"untraced": [], "weft": [harness.WEFT, "run", "-o", "trace"]}
+    if not options.no_eztrace and shutil.which("apt-get"):
+        tools["EZTrace"] = eztrace_prefix()
+    for peer in options.peer:
+        name, _, command = peer.partition("=")
+        tools[name] = shlex.split(command)
+
+    print(f"Medians of {options.rounds} rounds. Added ns and bytes are for one operation.")
+    print(f"{'':24} {'in run':>10} {'total':>10} {'bytes':>8} {'MiB':>7}   weft / peer")
+    for name in names:
+        workload = workloads[name]
+        operations = max(1, int(workload.operations * options.scale))
+        samples = {tool: [] for tool in tools}
+        for _ in range(options.rounds):
+            for tool, prefix in tools.items():
+                if None not in samples[tool]:
+                    samples[tool].append(measure(workload, prefix, operations, options.folder))
+        print_rows(name, workload, {tool: medians(samples[tool]) for tool in tools})
+
+
+if __name__ == "__main__":
+    main()

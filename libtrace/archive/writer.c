@@ -101,14 +101,6 @@ bool archive_close_events(struct archive_writer *archive, OTF2_EvtWriter *events
            otf2_check_whole(path, error);
 }
 
-bool archive_adopt_events(struct archive_writer *archive, uint64_t location,
-                          const char *other_anchor, GError **error)
-{
-    g_autofree char *source = archive_location_file(other_anchor, location, "evt");
-    g_autofree char *target = archive_location_file(archive->anchor, location, "evt");
-    return link_or_copy(source, target, error);
-}
-
 void archive_define_locally(struct archive_writer *archive, local_definer *define, void *context)
 {
     archive->define = define;

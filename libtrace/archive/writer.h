@@ -19,9 +19,6 @@ OTF2_EvtWriter *archive_open_events(struct archive_writer *archive, uint64_t loc
                                     GError **error);
 MUST_CHECK bool archive_close_events(struct archive_writer *archive, OTF2_EvtWriter *events,
                                      uint64_t *count, GError **error);
-/* Takes the location's events from another archive, by a hard link or else a copy. */
-MUST_CHECK bool archive_adopt_events(struct archive_writer *archive, uint64_t location,
-                                     const char *other_anchor, GError **error);
 
 /* Writes a location's mapping tables and clock offsets. Neighbours in `locations` that belong to
  * one location group share them, so it is called for the first of them only. */
@@ -29,7 +26,7 @@ typedef OTF2_ErrorCode local_definer(void *context, const struct def_location *l
                                      OTF2_DefWriter *writer);
 void archive_define_locally(struct archive_writer *archive, local_definer *define, void *context);
 
-/* Writes the definitions and the anchor. A location that was given no events gets an empty file.
+/* Writes the definitions and the anchor. A location without an event file gets an empty one.
  * Frees the writer, also on failure. */
 MUST_CHECK bool archive_finish(struct archive_writer *archive,
                                const struct definitions *definitions, GError **error);

@@ -4,6 +4,7 @@
 #include "libtrace/archive/writer.h"
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/merge/clock_offsets.h"
+#include "libtrace/merge/shared_work.h"
 #include "libtrace/merge/unify.h"
 
 #include <string.h>
@@ -94,18 +95,6 @@ static const char *process_property(const struct definitions *own, const char *n
     return NULL;
 }
 
-static bool link_events(struct merge *merge, const struct archive_reader *archive, GError **error)
-{
-    for (uint32_t i = 0; i < archive->definitions->locations.count; i++) {
-        uint64_t location = archive->definitions->locations.at[i].id;
-        g_autofree char *path = archive_location_file(archive->anchor, location, "evt");
-        if (!otf2_check_whole(path, error) ||
-            !archive_adopt_events(merge->output, location, archive->anchor, error))
-            return false;
-    }
-    return true;
-}
-
 static bool add_archive(struct merge *merge, uint32_t number, const struct archive_reader *archive,
                         GError **error)
 {
@@ -128,7 +117,7 @@ static bool add_archive(struct merge *merge, uint32_t number, const struct archi
     merge->lacks_messages |=
         process_property(own, PROPERTY_CUT) || property_is(archive, PROPERTY_GAPS, "true");
     unifier_add_rank(merge->unifier, number, own, &rank->mapping);
-    return link_events(merge, archive, error);
+    return true;
 }
 
 static bool add_ranks(struct merge *merge, const GPtrArray *anchors, GError **error)
@@ -254,6 +243,7 @@ bool merge_archives(const GPtrArray *anchors, const char *sources, const char *d
     merge.merged = definitions_new();
     bool done = add_ranks(&merge, anchors, error);
     g_clear_pointer(&merge.unifier, unifier_finish);
+    done = done && link_events(anchors, merge.merged, directory, error);
     if (done) {
         share_clock_offsets(&merge);
         set_clock(&merge);

@@ -5,6 +5,7 @@
 #include "libtrace/archive/writer.h"
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/merge/merge.h"
+#include "libtrace/merge/shared_work.h"
 
 #include <dirent.h>
 #include <string.h>
@@ -140,6 +141,8 @@ static char *find_lone_archive(const char *directory, const char *merged_anchor,
 
 char *trace_directory_prepare(const char *directory, GPtrArray *warnings, GError **error)
 {
+    if (!seal_leftovers(directory, warnings, error))
+        return NULL;
     g_autoptr(GPtrArray) anchors = find_ranks(directory, error);
     if (!anchors)
         return NULL;

@@ -33,7 +33,7 @@ MPI_WRAPPERS = {".c": ("mpicc", "OMPI_CC"), ".cpp": ("mpicxx", "OMPI_CXX"),
                 ".f90": ("mpif90", "OMPI_FC")}
 
 
-def run(command, status=0, env=None, timeout=300, **options):
+def run(command, status=0, env=None, timeout=120, **options):
     """Runs a command and checks its exit status, unless `status` is None."""
     result = subprocess.run([str(word) for word in command], env={**ENVIRONMENT, **(env or {})},
                             capture_output=True, text=True, errors="replace", timeout=timeout,

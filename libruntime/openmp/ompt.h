@@ -33,6 +33,7 @@ struct ompt_thread {
     const void *wrapper_caller;
     uint64_t loop_init_clock; /* set while the wrapper of a dynamic loop's set-up runs */
     unsigned team_number;     /* in the league that it entered last */
+    site_id target_site;      /* of the target task that it allocated last, or 0 */
 };
 extern _Thread_local struct ompt_thread ompt_thread;
 extern struct loaded_object ompt_runtime, ompt_tool;

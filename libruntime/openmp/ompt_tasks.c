@@ -60,8 +60,11 @@ static void task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_dat
         expects_dependences = !(openmp_thread.scopes_left_out & 1);
         return;
     }
-    uint64_t word = note_task_create(ompt_site(code), task_flags(flags),
-                                     origin_of(flags, has_dependences, code));
+    /* Clang gives the call that creates a target task no line. */
+    site_id site = flags & ompt_task_target && ompt_thread.target_site ? ompt_thread.target_site
+                                                                       : ompt_site(code);
+    uint64_t word =
+        note_task_create(site, task_flags(flags), origin_of(flags, has_dependences, code));
     task->value = word | WORD_IN_TEAM | (flags & ompt_task_untied ? WORD_UNTIED : 0);
     expects_dependences = has_dependences && !(word & TASK_UNRECORDED);
 }

@@ -22,6 +22,8 @@
     X(TAG,           "weft::tag",           UINT32, "A message tag") \
     X(POLLS,         "weft::polls",         UINT64, "Unsuccessful polls folded into this call") \
     X(POLL_TIME,     "weft::poll_time",     UINT64, "Nanoseconds that the folded polls spent in MPI") \
+    X(REQUEST,       "weft::request",       UINT64, "The id of a request") \
+    X(OFFSET,        "Offset",              UINT64, "Position in the file, in bytes") \
     X(CALLERS,       "weft::callers",       CALLING_CONTEXT, "The stack above the call site") \
     X(OPERATION,     "weft::operation",     UINT64, "Ties a device operation to its launch") \
     X(BYTES,         "weft::bytes",         UINT64, "Size of an allocation") \
@@ -45,6 +47,8 @@
     X(SKIPPED_SENDS,       "weft::skipped_sends",       UINT64) \
     X(SKIPPED_RECEIVES,    "weft::skipped_receives",    UINT64) \
     X(SKIPPED_COLLECTIVES, "weft::skipped_collectives", UINT64) \
+    X(AWAITS,              "weft::awaits",              UINT64) \
+    X(PENDING,             "weft::pending",             UINT64) \
     X(LAUNCH,              "weft::launch",              UINT64)
 /* clang-format on */
 
@@ -59,6 +63,13 @@ enum parameter {
     PARAMETERS(AS_PARAMETER) PARAMETER_COUNT
 };
 #undef AS_PARAMETER
+
+/* The values of weft::awaits and weft::pending. */
+enum awaited {
+    AWAITS_RECEIVE,
+    AWAITS_SEND,
+    AWAITS_COLLECTIVE
+};
 
 /* Of the archive. */
 #define PROPERTY_FORMAT "WEFT::FORMAT"

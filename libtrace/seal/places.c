@@ -69,6 +69,14 @@ const struct place *seal_place(struct sealer *sealer, site_id id)
     return site ? &site->place : &nowhere;
 }
 
+void seal_set_place(struct sealer *sealer, site_id id, struct place place)
+{
+    struct site *site = id_map_get(&sealer->places->sites, id);
+    place_clear(site ? &site->place : &place);
+    if (site)
+        site->place = place;
+}
+
 uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,
                             OTF2_RegionRole role, OTF2_Paradigm paradigm, const struct place *place)
 {

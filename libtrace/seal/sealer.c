@@ -134,7 +134,7 @@ static uint64_t judge_ending(struct sealer *sealer, const struct launch_header *
     const struct journal_header *header = &sealer->journal->header;
     bool has_ended = launch && launch->has_ended;
     if (header->stop_cause) {
-        seal_mark_cut(sealer, "recording stopped: %s", journal_stop_text((int)header->stop_cause));
+        seal_mark_cut(sealer, "%s", journal_stop_text((int)header->stop_cause));
         return seal_clock_to_time(sealer, header->stop_time);
     }
     if (has_ended && WIFSIGNALED(launch->wait_status))
@@ -200,6 +200,7 @@ static void run_sealer(struct sealer *sealer, const struct launch_header *launch
 static void thread_free(void *thread)
 {
     g_free(((struct seal_thread *)thread)->own_stack.frames);
+    g_free(((struct seal_thread *)thread)->binding);
     g_free(thread);
 }
 

@@ -39,6 +39,7 @@ struct seal_thread {
     uint32_t index;      /* in the process */
     uint32_t location;   /* in definitions->locations, and in the OpenMP COMM_LOCATIONS group */
     const char *kind;    /* for weft::kind */
+    char *binding;
     struct seal_lane *lane;
     struct stack own_stack;
     struct openmp_seal_thread *openmp;
@@ -208,6 +209,8 @@ void seal_cut_regions(struct seal_thread *thread);
 struct places *places_new(void);
 void places_free(struct places *places);
 const struct place *seal_place(struct sealer *sealer, site_id site);
+/* For a site whose place the program itself has named. Takes the place. */
+void seal_set_place(struct sealer *sealer, site_id site, struct place place);
 /* The object file and offset of a site. NULL for an unknown place. */
 struct object_file *seal_site_object(struct sealer *sealer, site_id site, uint64_t *offset);
 /* Defines a region at a place. Equal regions get one id. */

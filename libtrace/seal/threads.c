@@ -57,6 +57,8 @@ void seal_close_location(struct seal_thread *thread)
     thread->can_write = false;
     if (thread->kind)
         define_property(thread, PROPERTY_THREAD_KIND, thread->kind);
+    if (thread->binding)
+        define_property(thread, PROPERTY_BINDING, thread->binding);
 }
 
 void seal_attach(struct sealer *sealer, enum attribute attribute, OTF2_AttributeValue value)
@@ -73,8 +75,8 @@ void seal_thread_begin(struct seal_thread *thread, const struct record_thread_be
     for (uint32_t cpu = 0; cpu < 8u * record->tail_size; cpu++)
         if (mask[cpu / 8] >> cpu % 8 & 1)
             g_array_append_val(cpus, cpu);
-    g_autofree char *binding = cpu_list_format(cpus);
-    define_property(thread, PROPERTY_BINDING, binding);
+    g_free(thread->binding);
+    thread->binding = cpu_list_format(cpus);
 }
 
 void seal_thread_exit(struct seal_thread *thread, const struct record_thread_exit *record)

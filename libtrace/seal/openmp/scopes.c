@@ -24,6 +24,19 @@ static bool ends_worksharing(enum construct construct)
                                          construct != CONSTRUCT_RUNTIME_BARRIER);
 }
 
+/* What was entered since is still open in truth, so it goes on outside the worksharing. */
+static void end_unreported(struct seal_thread *thread, const struct frame *worksharing)
+{
+    const struct frame *above = worksharing, *end = thread->stack->frames + thread->stack->depth;
+    while (above < end && is_worksharing(above->tag))
+        above++;
+    size_t count = (size_t)(end - above);
+    g_autofree struct frame *open = g_memdup2(above, count * sizeof *above);
+    seal_leave(thread, worksharing);
+    for (size_t i = 0; i < count; i++)
+        seal_enter(thread, open[i]);
+}
+
 void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
 {
     enum construct construct = record->construct;
@@ -32,8 +45,9 @@ void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begi
         seal_reject(thread->sealer, "construct %u is unknown", construct);
         return;
     }
-    if (ends_worksharing(construct))
-        seal_leave(thread, find_worksharing(thread));
+    const struct frame *unended = ends_worksharing(construct) ? find_worksharing(thread) : NULL;
+    if (G_UNLIKELY(unended))
+        end_unreported(thread, unended);
     if (construct == CONSTRUCT_JOIN_BARRIER) {
         const struct membership *member = openmp_of(thread)->membership;
         if (!member)

@@ -150,6 +150,7 @@ static int create_journal(char path[PATH_MAX])
     mkdir(at_load.output, 0777);
     if (snprintf(path, PATH_MAX, "%s/" JOURNAL_FOLDER, at_load.output) < PATH_MAX)
         mkdir(path, 0777);
+    memcpy(recorder.shared_folder, path, PATH_MAX);
     if (snprintf(path, PATH_MAX, "%s/" JOURNAL_FOLDER "/%s.%d" JOURNAL_SUFFIX, at_load.output,
                  at_load.origin.launch, at_load.pid) >= PATH_MAX)
         return ENAMETOOLONG;

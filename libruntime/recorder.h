@@ -17,6 +17,7 @@ struct recorder {
     _Atomic uint64_t next_clock_pair;
     struct settings settings;
     struct journal_writer journal;
+    char shared_folder[PATH_MAX]; /* DIR/journals, which all ranks see, also with --scratch */
 };
 extern struct recorder recorder;
 

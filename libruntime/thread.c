@@ -64,15 +64,16 @@ static int take_lane(void)
     return this_thread.lane.block ? 0 : journal_add_lane(&recorder.journal, &this_thread.lane);
 }
 
-static void note_thread_begin(uint64_t clock)
+void thread_note_binding(uint64_t clock)
 {
+    KEEP_ERRNO;
     unsigned char cpus[CPU_LIMIT / 8];
     size_t size = sched_getaffinity(0, sizeof cpus, (cpu_set_t *)cpus) == 0 ? sizeof cpus : 0;
     while (size && !cpus[size - 1])
         size--;
-    struct record_thread_begin record = {(uint16_t)size, this_thread.index};
-    lane_append(&this_thread.lane, stamp_make(RECORD_thread_begin, clock), &record, sizeof record,
-                cpus, size);
+    /* The index is known only once the thread has a lane. */
+    if (this_thread.lane.block || thread_make_room(clock))
+        NOTE_TAILED(thread_begin, clock, cpus, size, .index = this_thread.index);
 }
 
 bool thread_make_room(uint64_t clock)
@@ -92,7 +93,7 @@ bool thread_make_room(uint64_t clock)
         this_thread.is_finished = true;
         recorder_stop(failure, clock);
     } else if (is_new) {
-        note_thread_begin(clock);
+        thread_note_binding(clock);
     }
     pthread_setcancelstate(cancel_state, NULL);
     return !failure;

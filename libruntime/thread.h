@@ -20,6 +20,8 @@ extern _Thread_local struct thread this_thread;
 void threads_start(void);
 /* Gives the thread a lane or empties its full one. False if the thread cannot record. */
 bool thread_make_room(uint64_t clock);
+/* Notes the CPUs that the thread may use. The latest note counts. */
+void thread_note_binding(uint64_t clock);
 void thread_note_changes(uint64_t clock, int cpu);
 
 static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint64_t clock,

@@ -51,6 +51,7 @@ static void preload(const struct settings *settings)
         settings->runtime_detail ? "../lib/libweft-detail.so" : "../lib/libweft.so", folder);
     g_autofree char *list = g_strjoin(":", library, g_getenv("LD_PRELOAD"), NULL);
     g_setenv("LD_PRELOAD", list, true);
+    g_setenv("CUDA_INJECTION64_PATH", library, false);
 }
 
 static void write_launch(const char *path, struct launch_header *launch, const GArray *cpus)

@@ -18,6 +18,7 @@ struct openmp_thread {
     uint64_t noted_task;      /* the running task, as far as the journal knows */
     uint64_t scopes_left_out; /* a bit for each open scope, innermost lowest */
     uint32_t forks, generation;
+    bool has_had_team;
 };
 extern _Thread_local struct openmp_thread openmp_thread;
 
@@ -34,6 +35,10 @@ static inline void note_team_begin(uint64_t team, unsigned member, unsigned size
 {
     openmp_thread.noted_task = IMPLICIT_TASK;
     uint64_t clock = thread_observe();
+    /* The runtime binds a thread only after the thread's first callback. */
+    if (UNLIKELY(!openmp_thread.has_had_team))
+        thread_note_binding(clock);
+    openmp_thread.has_had_team = true;
     if (member == 0)
         NOTE(primary_begin, clock, (uint16_t)size);
     else

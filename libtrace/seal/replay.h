@@ -9,7 +9,6 @@ struct seal_lane {
     uint64_t turn;              /* its record's ticks, or later if that has been postponed */
     unsigned postponements;
     bool has_record;
-    uint64_t next_team; /* of its next worker_begin, if someone has looked ahead; else 0 */
 };
 
 struct replay {

@@ -45,6 +45,11 @@ struct team {
     bool is_league, is_shown, has_ended;
 };
 
+static inline uint64_t team_name(uint32_t forker, uint32_t number)
+{
+    return (uint64_t)forker << 32 | number;
+}
+
 struct openmp_seal_thread {
     struct task *running;
     struct task initial;

@@ -1,6 +1,5 @@
 /* Parallel regions and leagues. */
 #include "libtrace/seal/openmp/state.h"
-#include "libtrace/seal/replay.h"
 
 void team_free(void *pointer)
 {
@@ -31,7 +30,7 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
 {
     struct openmp_sealer *openmp = thread->sealer->openmp;
     struct openmp_seal_thread *state = openmp_of(thread);
-    uint64_t name = (uint64_t)thread->index << 32 | record->number;
+    uint64_t name = team_name(thread->index, record->number);
     if (id_map_get(&openmp->teams_by_name, name) ||
         (state->fork && (!state->fork->size || state->fork->has_ended))) {
         seal_reject(thread->sealer, "thread %u forks twice", thread->index);
@@ -158,7 +157,7 @@ void seal_primary_begin(struct seal_thread *thread, const struct record_primary_
 void seal_worker_begin(struct seal_thread *thread, const struct record_worker_begin *record)
 {
     struct team *team = id_map_get(&thread->sealer->openmp->teams_by_name,
-                                   (uint64_t)record->forker << 32 | record->number);
+                                   team_name(record->forker, record->number));
     if ((!team || openmp_is_busy(thread)) && seal_postpone(thread))
         return;
     if (team && !team->size)
@@ -169,7 +168,6 @@ void seal_worker_begin(struct seal_thread *thread, const struct record_worker_be
                     thread->index);
         return;
     }
-    thread->lane->next_team = 0;
     begin(&team->members[record->member]);
     if (!thread->openmp->is_named)
         name_worker(thread, team, record->member);

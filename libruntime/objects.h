@@ -15,6 +15,9 @@ struct loaded_object {
     size_t build_id_size;
 };
 
+/* Rises after each dlclose(). What is remembered about addresses may then be out of date. */
+extern _Atomic unsigned dlclose_count;
+
 bool object_containing(uintptr_t address, struct loaded_object *object);
 
 /* The definition that this library's function of that name hides. It is also found in an object

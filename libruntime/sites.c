@@ -12,6 +12,7 @@
 #define OBJECT_LIMIT 4096
 
 _Atomic uint64_t site_slots[1 << SITE_SLOT_BITS];
+_Atomic unsigned dlclose_count;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic unsigned site_count;
@@ -105,6 +106,7 @@ EXPORT int dlclose(void *handle)
     if (!real)
         real = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
     int result = real(handle);
+    dlclose_count++;
     if (recorder.journal.header)
         forget_unloaded_objects();
     return result;

@@ -27,6 +27,18 @@ static inline site_id site_of(const void *address)
                                                     : site_find_or_define((uintptr_t)address);
 }
 
+/* No call returns to the first two bytes of a function, so these two stand for other places: the
+ * function's own first line, and the tail call with which it ends. */
+static inline site_id site_of_function(const void *function)
+{
+    return site_of((const char *)function + 1);
+}
+
+static inline site_id site_of_tail_call(const void *function)
+{
+    return site_of(function);
+}
+
 #define CALL_SITE() site_of(__builtin_return_address(0))
 
 #pragma GCC visibility pop

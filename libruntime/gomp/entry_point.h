@@ -76,12 +76,19 @@ static inline const struct runtime *runtime_of(const void *code)
     return LIKELY(runtime) ? runtime : runtime_among_several(code);
 }
 
-/* A body that ends in a tail call returns to weft. Its start then stands for that call. */
+/* GCC gives its calls to the runtime no line of their own, so they get a neighbour's. But the
+ * body that it outlines starts at the directive. */
+static inline site_id site_of_body(body_function body)
+{
+    return site_of_function((const void *)body);
+}
+
+/* A body that ends in a tail call returns to weft. */
 static inline site_id site_of_call(struct call call)
 {
     if (LIKELY(!object_contains(&weft_object, call.returns_to)))
         return site_of(call.returns_to);
-    return site_of((const void *)current_frame()->body);
+    return site_of_tail_call((const void *)current_frame()->body);
 }
 
 #pragma GCC visibility pop

@@ -24,7 +24,7 @@ static void fork_team(struct region *region, struct call call, unsigned threads)
 {
     current_frame()->is_forking = true;
     region->runtime = call.runtime;
-    region->site = site_of_call(call);
+    region->site = site_of_body(region->body);
     region->team =
         note_fork(threads ? threads : (unsigned)REAL(call.runtime, omp_get_max_threads)(),
                   region->site, false);
@@ -192,7 +192,7 @@ INTERPOSE(void, GOMP_teams_reg, "GOMP_5.0", GROUP_TEAMS, BY_BODY,
           (body, data, teams, thread_limit, flags))
 {
     struct region league = {
-        .body = body, .data = data, .runtime = call.runtime, .site = site_of_call(call)};
+        .body = body, .data = data, .runtime = call.runtime, .site = site_of_body(body)};
     REAL(call.runtime, GOMP_teams_reg)(run_team, &league, teams, thread_limit, flags);
     join_team();
 }

@@ -24,7 +24,6 @@ struct bindings {
 
 static _Atomic(struct runtime *) runtimes;
 static _Atomic(const struct bindings *) bindings;
-__attribute__((weak)) _Atomic unsigned dlclose_count;
 static _Atomic unsigned dlclose_count_seen;
 static _Atomic bool is_linked_with_runtime;
 

@@ -53,7 +53,7 @@ INTERPOSE(void, GOMP_target_ext, "GOMP_4.5", GROUP_DEVICES | GROUP_TASKS, BY_BOD
           (device, body, count, addresses, sizes, kinds, flags, depend, options))
 {
     GOMP_target_ext_type *real = REAL(call.runtime, GOMP_target_ext);
-    site_id site = site_of_call(call);
+    site_id site = site_of_body(body);
     note_scope_begin(GROUP_DEVICES, CONSTRUCT_TARGET, site);
     if (can_follow_task(call.runtime, device, flags)) {
         bool is_deferred = flags & TARGET_NOWAIT && !current_frame()->is_final;

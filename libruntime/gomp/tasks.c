@@ -78,23 +78,28 @@ static unsigned flags_of(unsigned flags)
            (flags & GOMP_MERGEABLE ? TASK_MERGEABLE : 0);
 }
 
+static void do_nothing(void *data)
+{
+}
+
 void task_source_init(struct task_source *source, struct call call, body_function body, void *data,
                       copy_function copy, long size, long alignment, unsigned flags)
 {
     alignment = alignment > (long)sizeof(void *) ? alignment : (long)sizeof(void *);
     long offset = ((long)sizeof source->header + alignment - 1) & -alignment;
     /* libgomp discards no task whose variables a copy function has constructed. */
-    *source = (struct task_source){.header = {.runtime = call.runtime,
-                                              .body = body,
-                                              .data_offset = (uint32_t)offset,
-                                              .site = site_of_call(call),
-                                              .flags = (uint8_t)flags_of(flags),
-                                              .is_discardable = call.runtime->may_cancel && !copy},
-                                   .data = data,
-                                   .copy = copy,
-                                   .size = offset + size,
-                                   .alignment = alignment,
-                                   .has_event = flags & GOMP_DETACH};
+    *source = (struct task_source){
+        .header = {.runtime = call.runtime,
+                   .body = body,
+                   .data_offset = (uint32_t)offset,
+                   .site = body == do_nothing ? site_of_call(call) : site_of_body(body),
+                   .flags = (uint8_t)flags_of(flags),
+                   .is_discardable = call.runtime->may_cancel && !copy},
+        .data = data,
+        .copy = copy,
+        .size = offset + size,
+        .alignment = alignment,
+        .has_event = flags & GOMP_DETACH};
 }
 
 void task_copy(void *block, void *data)
@@ -205,10 +210,6 @@ INTERPOSE(void, GOMP_task, "GOMP_2.0", GROUP_TASKS, BY_BODY,
         wait_end(&wait);
     if (UNLIKELY(!source.was_copied))
         note_discarded(header->task);
-}
-
-static void do_nothing(void *data)
-{
 }
 
 /* By the specification this is a task with an empty body. */

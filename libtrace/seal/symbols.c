@@ -117,6 +117,7 @@ struct function_search {
     int line;
     const char *running, *enclosing;
     int enclosing_line;
+    bool is_function_start;
 };
 
 static const char *name_of(Dwarf_Die *function)
@@ -139,7 +140,8 @@ static void visit_scopes(Dwarf_Die *parent, struct function_search *search)
     for (int status = dwarf_child(parent, &scope); status == 0;
          status = dwarf_siblingof(&scope, &scope)) {
         int tag = dwarf_tag(&scope), line;
-        bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        bool is_function = tag == DW_TAG_subprogram ||
+                           (tag == DW_TAG_inlined_subroutine && !search->is_function_start);
         bool holds_address = dwarf_haspc(&scope, search->address) > 0;
         if (is_function && holds_address)
             search->running = name_of(&scope);
@@ -156,11 +158,33 @@ static void visit_scopes(Dwarf_Die *parent, struct function_search *search)
     }
 }
 
+/* Optimised code has several rows for a function's first address. The last is the one in force,
+ * but the first is the line at which the function or directive starts. */
+static Dwarf_Line *opening_row(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    for (size_t i = 0; dwarf_getsrclines(unit, &rows, &count) == 0 && i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr at;
+        bool is_statement, is_end;
+        if (dwarf_lineaddr(row, &at) == 0 && at == address &&
+            dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
+            dwarf_lineendsequence(row, &is_end) == 0 && !is_end)
+            return row;
+    }
+    return dwarf_getsrc_die(unit, address);
+}
+
 static struct place find_place(struct object_file *object, uint64_t address, uint64_t shown_offset)
 {
-    struct function_search search = {.address = address};
+    struct function_search search = {.address = address,
+                                     .is_function_start = object->module &&
+                                                          starts_function(object->module, address)};
     Dwarf_Die *unit = unit_at(object, address);
-    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
+    Dwarf_Line *row = !unit                      ? NULL
+                      : search.is_function_start ? opening_row(unit, address)
+                                                 : dwarf_getsrc_die(unit, address);
     if (row && dwarf_lineno(row, &search.line) == 0)
         search.file = dwarf_linesrc(row, NULL, NULL);
     if (unit)
@@ -202,7 +226,8 @@ struct place object_file_place_of_call(struct object_file *object, uint64_t offs
     if (!object->is_opened)
         open_object(object);
     uint64_t call = offset - 1;
-    if (!object->module || follow_tail_calls(object->module, offset, &call))
+    if (!object->module || starts_function(object->module, call) ||
+        follow_tail_calls(object->module, offset, &call))
         return find_place(object, call, offset);
 
     /* The function is known, but not which of its last calls this was. */

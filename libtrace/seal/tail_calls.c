@@ -80,21 +80,33 @@ static unsigned count_exits(Dwfl_Module *module, uint64_t function, unsigned dep
     return exits;
 }
 
+bool starts_function(Dwfl_Module *module, uint64_t address)
+{
+    return function_size(module, address);
+}
+
+/* The function that was called directly from here, or 0. */
+static uint64_t callee_before(Dwfl_Module *module, uint64_t return_address)
+{
+    const char *section;
+    const unsigned char *code =
+        code_at(module, return_address - BRANCH_SIZE, BRANCH_SIZE, &section);
+    uint64_t callee = code && *code == CALL ? branch_target(code, return_address - BRANCH_SIZE) : 0;
+    return is_linkage_stub(module, callee) ? 0 : callee;
+}
+
 bool follow_tail_calls(Dwfl_Module *module, uint64_t return_address, uint64_t *call)
 {
     Dwarf_Addr bias;
     GElf_Ehdr header;
-    const char *section;
-    *call = return_address - 1;
+    bool is_tail_call = starts_function(module, return_address);
+    *call = is_tail_call ? return_address : return_address - 1;
     if (!gelf_getehdr(dwfl_module_getelf(module, &bias), &header) || header.e_machine != EM_X86_64)
-        return true;
-    const unsigned char *code =
-        code_at(module, return_address - BRANCH_SIZE, BRANCH_SIZE, &section);
-    if (!code || *code != CALL)
-        return true;
-    uint64_t callee = branch_target(code, return_address - BRANCH_SIZE), jump = 0;
-    unsigned exits = is_linkage_stub(module, callee) ? 0 : count_exits(module, callee, 0, &jump);
+        return !is_tail_call;
+    uint64_t callee = is_tail_call ? return_address : callee_before(module, return_address);
+    uint64_t jump = 0;
+    unsigned exits = count_exits(module, callee, 0, &jump);
     if (exits)
         *call = exits == 1 ? jump : callee;
-    return exits < 2;
+    return exits == 1 || (!exits && !is_tail_call);
 }

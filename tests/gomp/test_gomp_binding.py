@@ -30,8 +30,8 @@ def built(tmp_path_factory):
     renamed.write_bytes(gomp.read_bytes().replace(b"libgomp.so.1\0", b"libgomq.so.1\0"))
 
     def gcc(*arguments):
-        harness.run(["gcc", "-g", "-O2", "-fPIC", f"-I{harness.ROOT}/tests", *arguments],
-                    cwd=folder)
+        harness.run(["gcc", "-g", "-O2", "-fno-inline", "-fPIC", f"-I{harness.ROOT}/tests",
+                     *arguments], cwd=folder)
 
     gcc(PROGRAMS / "host.c", "-o", "host")
     gcc("-fopenmp", "-c", PROGRAMS / "plugin.c", "-o", "plugin.o")
@@ -74,6 +74,16 @@ def trace_steps(built, directory, steps, **options):
 def test_plugins_keep_their_runtimes(built, tmp_path, steps):
     facts, _ = trace_steps(built, tmp_path, steps)
     assert facts["sees a runtime"] == [0]
+
+
+def test_optimised_code_has_the_lines_of_its_directives(built, tmp_path):
+    facts, trace = trace_steps(built, tmp_path, "gomp")
+    for name in "parallel", "task":
+        assert {span.region.begin_line_number for span in trace.named(f"!$omp {name}")} == set(
+            facts[name])
+    # The body reaches the barrier by a jump.
+    assert {(span.region.description, span.region.begin_line_number)
+            for span in trace.named("!$omp barrier")} == {("work", facts["barrier"][0])}
 
 
 @pytest.mark.parametrize("steps, preloaded", [("llvm", ""), ("gomp", "runtime-llvm")])

@@ -14,8 +14,8 @@ def build(source):
     return harness.program(f"gomp/programs/{source}", compiler="gcc")
 
 
-def record(directory, source, *arguments, **options):
-    result = harness.trace(directory, build(source), *arguments, env=ENVIRONMENT, **options)
+def record(directory, source, *arguments, env=ENVIRONMENT, **options):
+    result = harness.trace(directory, build(source), *arguments, env=env, **options)
     return harness.facts(result.stdout), archive.rank(directory)
 
 
@@ -98,7 +98,7 @@ def test_depend_objects_and_the_long_form_of_the_list(tmp_path):
 
 
 def test_target_regions_and_leagues_on_the_host(tmp_path):
-    facts, trace = record(tmp_path, "constructs.c", "targets")
+    facts, trace = record(tmp_path, "constructs.c", "targets", env={})
     assert facts == untraced("constructs.c", "targets") == {"sum": [1003], "teams": [4] * 4}
     waited, deferred, successor = sorted(trace.tasks.values(), key=lambda task: task.id)
     assert (waited.flags, deferred.flags) == (archive.TARGET | archive.UNDEFERRED, archive.TARGET)

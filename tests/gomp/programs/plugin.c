@@ -14,9 +14,13 @@ void work(void)
         fact("threads", omp_get_num_threads());
         NEXT_LINE("task");
 #pragma omp task
-        fact("level", omp_get_level());
+        {
+            fact("level", omp_get_level());
+        }
+        NEXT_LINE("barrier");
 #pragma omp barrier
     }
+    fact("done", 1);
 }
 
 /* Optimised, this ends in a jump to the runtime, which then seems to be called by our caller. */

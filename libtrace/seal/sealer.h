@@ -118,6 +118,8 @@ struct seal_thread *seal_thread_at(struct sealer *sealer, uint32_t index);
 struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
                                       struct def_location definition);
 void seal_close_location(struct seal_thread *thread);
+/* Closes a thread that has exited, unless a team still needs it, so that memory stays flat. */
+void seal_retire_thread(struct seal_thread *thread);
 
 /* WRITE(thread, MpiSend, peer, comm, tag, bytes) writes an event at the thread's time. */
 #define WRITE(thread, event, ...)                                                             \

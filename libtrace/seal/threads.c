@@ -79,16 +79,20 @@ void seal_thread_begin(struct seal_thread *thread, const struct record_thread_be
     thread->binding = cpu_list_format(cpus);
 }
 
+void seal_retire_thread(struct seal_thread *thread)
+{
+    if (thread->index != 0 && !openmp_is_busy(thread)) {
+        seal_cut_regions(thread);
+        seal_close_location(thread);
+    }
+}
+
 void seal_thread_exit(struct seal_thread *thread, const struct record_thread_exit *record)
 {
     if (thread->lane)
         thread->lane->thread = NULL;
     thread->lane = NULL;
-    /* Closing now keeps the memory flat when threads come and go. */
-    if (thread->index != 0 && !openmp_is_busy(thread)) {
-        seal_cut_regions(thread);
-        seal_close_location(thread);
-    }
+    seal_retire_thread(thread);
 }
 
 void seal_cpu(struct seal_thread *thread, const struct record_cpu *record)

@@ -193,6 +193,9 @@ static void end(struct membership *member, bool is_cut)
     state->membership = member->outer;
     state->running = member->implicit.beneath;
     thread->stack = &state->running->shown->stack;
+    /* libgomp's nested workers exit before their team has ended. */
+    if (!thread->lane)
+        seal_retire_thread(thread);
 }
 
 /* The runtime tells a worker of the barrier's end only at the next fork, so all end here. */

@@ -6,7 +6,9 @@
 
 #define STATE_OTHERS 15
 
-#define OP(name) OTF2_COLLECTIVE_OP_##name
+#define AS_ASSERTION(name) _Static_assert((int)OP(name) == (int)OTF2_COLLECTIVE_OP_##name, #name);
+MPI_OPERATIONS(AS_ASSERTION)
+
 #define AS_FUNCTION(name, fortran, value, family, state, shape, mode, variant, parameters) \
     [value] = {"MPI_" #name, FAMILY_##family, value, state, SHAPE_##shape, MODE_##mode, variant},
 #define AS_LOCAL_FUNCTION(name, value) \

@@ -30,7 +30,22 @@ enum mpi_mode {
     MODE_POLLING,    /* may return with nothing done */
 };
 
-/* The variants. That of a collective or a new window is OTF2's operation, written OP(NAME). */
+/* The variants. That of a collective or a new window is OTF2's operation, written OP(NAME). The
+ * recorder has no OTF2 header, so they are listed here in OTF2's order. */
+/* clang-format off */
+#define MPI_OPERATIONS(X) \
+    X(BARRIER) X(BCAST) X(GATHER) X(GATHERV) X(SCATTER) X(SCATTERV) X(ALLGATHER) X(ALLGATHERV) \
+    X(ALLTOALL) X(ALLTOALLV) X(ALLTOALLW) X(ALLREDUCE) X(REDUCE) X(REDUCE_SCATTER) X(SCAN) \
+    X(EXSCAN) X(REDUCE_SCATTER_BLOCK) X(CREATE_HANDLE) X(DESTROY_HANDLE) X(ALLOCATE) \
+    X(DEALLOCATE) X(CREATE_HANDLE_AND_ALLOCATE)
+/* clang-format on */
+#define OP(name) COLLECTIVE_OP_##name
+#define AS_OPERATION(name) OP(name),
+enum {
+    MPI_OPERATIONS(AS_OPERATION)
+};
+#undef AS_OPERATION
+
 enum mpi_comm_origin {
     FROM_PARENT,  /* all of the parent take part */
     AS_COPY,      /* likewise, and it has the parent's members and topology */

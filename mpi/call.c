@@ -1,0 +1,98 @@
+#include "mpi/call.h"
+
+#include "libruntime/sites.h"
+#include "mpi/operation.h"
+
+#include <execinfo.h>
+
+/* Frames of weft and of a language binding, below the call site. */
+#define OWN_FRAME_LIMIT 16
+#define CALLER_LIMIT 32
+
+bool error_leaves_results(int error)
+{
+    int class = MPI_ERR_OTHER;
+    PMPI(Error_class)(error, &class);
+    return class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS;
+}
+
+void note_callers(const struct call *call, uint64_t clock)
+{
+    void *frames[OWN_FRAME_LIMIT + CALLER_LIMIT];
+    site_id sites[CALLER_LIMIT];
+    int wanted =
+        (int)(recorder.settings.callers < CALLER_LIMIT ? recorder.settings.callers : CALLER_LIMIT);
+    int depth = backtrace(frames, OWN_FRAME_LIMIT + wanted), at = 0, count = 0;
+    while (at < depth && frames[at] != call->return_address)
+        at++;
+    while (++at < depth && count < wanted)
+        sites[count++] = site_of(frames[at]);
+    NOTE_TAILED(mpi_callers, clock, sites, count * sizeof *sites, .unused = 0);
+}
+
+void call_enter(const struct call *call)
+{
+    if (call->is_noted)
+        BEGIN(mpi_enter, clock_now());
+}
+
+void call_leave(const struct call *call, bool has_succeeded)
+{
+    if (call->is_noted && has_succeeded)
+        NOTE(mpi_leave, thread_observe(), 0);
+    else if (call->is_noted)
+        NOTE(mpi_failed, clock_now(), 0);
+}
+
+/* The run's record is updated where it lies for as long as it is the thread's last. So it spans no
+ * other event, and a job that is killed while it polls has it too. */
+void note_idle_poll(const struct call *call, uint64_t begin)
+{
+    static _Thread_local struct {
+        uint32_t used, sequence;
+    } run;
+    if (!call->is_noted)
+        return;
+    uint64_t end = clock_now();
+    const struct lane *lane = &this_thread.lane;
+    if (LIKELY(lane->capacity && lane->used == run.used &&
+               lane->block->header.sequence == run.sequence)) {
+        struct record_mpi_polls *record =
+            (void *)(lane->block->records + run.used - sizeof *record);
+        record->end = end;
+        record->ticks += end - begin;
+        record->polls++;
+        return;
+    }
+    BEGIN(mpi_polls, begin, 1, end - begin, end);
+    if (lane->capacity) {
+        run.used = lane->used;
+        run.sequence = lane->block->header.sequence;
+    }
+}
+
+bool call_poll(struct call *call, uint64_t begin)
+{
+    bool has_found = call_real(call) && *ARG(int *, flag);
+    if (!has_found)
+        note_idle_poll(call, begin);
+    return has_found;
+}
+
+void wrap_plain(struct call *call)
+{
+    if (call->row->mode != MODE_POLLING) {
+        perform(call, &(struct operation){.kind = RECORD_mpi_enter});
+        return;
+    }
+    uint64_t begin = clock_now();
+    if (call_poll(call, begin) && call->is_noted) {
+        BEGIN(mpi_enter, begin);
+        call_leave(call, true);
+    }
+}
+
+void wrap_metadata(struct call *call)
+{
+    wrap_plain(call);
+}

@@ -1,0 +1,158 @@
+/* The symbols that stand in for MPI's, for every row of the table and every binding.
+ *
+ * A Fortran binding converts its arguments and calls the C function, as MPI_Send or as PMPI_Send.
+ * Both are wrapped, so a Fortran entry point only has to remember where the program called it. */
+#include "libruntime/sites.h"
+#include "mpi/call.h"
+#include "mpi/communicators.h"
+#include "mpi/skipped.h"
+
+struct entry {
+    _Atomic(any_function *) real;
+    const char *symbol;
+    const struct row *row; /* NULL for Fortran */
+    bool is_large;
+};
+
+_Atomic bool mpi_is_traced;
+_Thread_local uintptr_t open_call_frame;
+static _Thread_local const void *fortran_caller;
+
+static word missing_function(void)
+{
+    return MPI_ERR_OTHER;
+}
+
+static inline any_function *real_function(struct entry *entry)
+{
+    any_function *real = atomic_load_explicit(&entry->real, memory_order_acquire);
+    if (LIKELY(real))
+        return real;
+    real = entry->real = (any_function *)next_definition(entry->symbol);
+    return real ? real : (any_function *)(void (*)(void))missing_function;
+}
+
+static bool steers_recording(enum mpi_shape shape)
+{
+    return shape == SHAPE_INIT || shape == SHAPE_FINALIZE || shape == SHAPE_CONTROL;
+}
+
+static __attribute__((noinline)) word intercept(struct entry *entry, const void *return_address,
+                                                word *words)
+{
+#define AS_WRAPPER(SHAPE, shape) wrap_##shape,
+    static void (*const wrappers[])(struct call *) = {MPI_SHAPES(AS_WRAPPER)};
+    struct call call = {.row = entry->row,
+                        .real = real_function(entry),
+                        .words = words,
+                        .return_address = fortran_caller ? fortran_caller : return_address,
+                        .is_large = entry->is_large};
+    fortran_caller = NULL;
+    uintptr_t frame = (uintptr_t)&call;
+    bool is_traced =
+        atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
+    if (UNLIKELY(frame < open_call_frame || !(is_traced || steers_recording(call.row->shape)))) {
+        if (is_traced && call.row->shape == SHAPE_FREE_COMM)
+            comm_forget((const MPI_Comm *)words[call.row->at.old_comm]);
+        return call_with(call.real, words);
+    }
+
+    call.is_noted = is_traced && is_recording(GROUP_MPI);
+    if (LIKELY(call.is_noted))
+        skipped_note();
+    call.site = site_of(call.return_address);
+    open_call_frame = frame;
+    wrappers[call.row->shape](&call);
+    open_call_frame = 0;
+    return call.result;
+}
+
+static __attribute__((noinline)) word forward_fortran(struct entry *entry,
+                                                      const void *return_address, word *words)
+{
+    any_function *real = real_function(entry);
+    /* One Fortran binding may be built on another. */
+    if (!fortran_caller)
+        fortran_caller = return_address;
+    word result = call_with(real, words);
+    fortran_caller = NULL;
+    return result;
+}
+
+/* clang-format off */
+#define SPREAD(...) __VA_ARGS__
+#define PICK(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, chosen, ...) chosen
+/* F(parameter, position) for each, parted by commas. */
+#define EACH(F, ...) \
+    PICK(__VA_ARGS__, EACH13, EACH12, EACH11, EACH10, EACH9, EACH8, EACH7, EACH6, EACH5, EACH4, \
+         EACH3, EACH2, EACH1, 0)(F, 1, __VA_ARGS__)
+#define EACH1(F, n, a) F(a, n)
+#define EACH2(F, n, a, ...) F(a, n), EACH1(F, n + 1, __VA_ARGS__)
+#define EACH3(F, n, a, ...) F(a, n), EACH2(F, n + 1, __VA_ARGS__)
+#define EACH4(F, n, a, ...) F(a, n), EACH3(F, n + 1, __VA_ARGS__)
+#define EACH5(F, n, a, ...) F(a, n), EACH4(F, n + 1, __VA_ARGS__)
+#define EACH6(F, n, a, ...) F(a, n), EACH5(F, n + 1, __VA_ARGS__)
+#define EACH7(F, n, a, ...) F(a, n), EACH6(F, n + 1, __VA_ARGS__)
+#define EACH8(F, n, a, ...) F(a, n), EACH7(F, n + 1, __VA_ARGS__)
+#define EACH9(F, n, a, ...) F(a, n), EACH8(F, n + 1, __VA_ARGS__)
+#define EACH10(F, n, a, ...) F(a, n), EACH9(F, n + 1, __VA_ARGS__)
+#define EACH11(F, n, a, ...) F(a, n), EACH10(F, n + 1, __VA_ARGS__)
+#define EACH12(F, n, a, ...) F(a, n), EACH11(F, n + 1, __VA_ARGS__)
+#define EACH13(F, n, a, ...) F(a, n), EACH12(F, n + 1, __VA_ARGS__)
+#define AS_POSITION(name, position) .name = position
+#define AS_WORD(name, position) word name
+
+/* The label gives it a name that mpi.h has declared with other types. */
+#define ENTRY_POINT(name, handler, row, is_large, ...) \
+    EXPORT word enter_##name(EACH(AS_WORD, __VA_ARGS__)) __asm__(#name); \
+    word enter_##name(EACH(AS_WORD, __VA_ARGS__)) \
+    { \
+        static struct entry entry = {NULL, #name, row, is_large}; \
+        word words[1 + WORD_LIMIT] = {0, __VA_ARGS__}; \
+        return handler(&entry, __builtin_return_address(0), words); \
+    }
+#define C_ENTRY_POINTS(name, row, is_large, ...) \
+    ENTRY_POINT(name, intercept, &row, is_large, __VA_ARGS__) \
+    ENTRY_POINT(P##name, intercept, &row, is_large, __VA_ARGS__)
+
+/* Fortran adds an error code and the lengths of strings. Passing on spare words does no harm. */
+#define FORTRAN_ENTRY_POINT(name) \
+    EXPORT any_function name; \
+    word name(word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, \
+              word k, word l, word m, word n) \
+    { \
+        static struct entry entry = {.symbol = #name}; \
+        word words[] = {0, a, b, c, d, e, f, g, h, i, j, k, l, m, n}; \
+        return forward_fortran(&entry, __builtin_return_address(0), words); \
+    }
+
+#if defined(MPICH) && LIBRARY_HAS_MPI_4
+#define MORE_ENTRY_POINTS(c, fortran, ...) \
+    C_ENTRY_POINTS(c##_c, row_##c, true, __VA_ARGS__) \
+    FORTRAN_ENTRY_POINT(fortran##_f08ts_) \
+    FORTRAN_ENTRY_POINT(fortran##_f08_large_) \
+    FORTRAN_ENTRY_POINT(fortran##_f08ts_large_)
+#else
+#define MORE_ENTRY_POINTS(c, fortran, ...) FORTRAN_ENTRY_POINT(fortran##_f08ts_)
+#endif
+
+#define ENTRY_POINTS(c, fortran, value, family, state, shape, mode, variant, parameters) \
+    static const struct row row_##c = {value, SHAPE_##shape, MODE_##mode, variant, \
+                                       {EACH(AS_POSITION, SPREAD parameters)}}; \
+    C_ENTRY_POINTS(c, row_##c, false, SPREAD parameters) \
+    FORTRAN_ENTRY_POINT(fortran##_) \
+    FORTRAN_ENTRY_POINT(fortran##_f08_) \
+    MORE_ENTRY_POINTS(c, fortran, SPREAD parameters)
+#define AS_STANDARD(name, fortran, ...) ENTRY_POINTS(MPI_##name, mpi_##fortran, __VA_ARGS__)
+#define AS_EXTENSION(name, fortran, ...) ENTRY_POINTS(MPIX_##name, mpix_##fortran, __VA_ARGS__)
+
+MPI_3_CALLS(AS_STANDARD)
+FORTRAN_ENTRY_POINT(mpi_win_allocate_cptr_)
+FORTRAN_ENTRY_POINT(mpi_win_allocate_shared_cptr_)
+#if LIBRARY_HAS_MPI_4
+MPI_PERSISTENT_COLLECTIVES(AS_STANDARD)
+MPI_4_CALLS(AS_STANDARD)
+#else
+MPI_PERSISTENT_COLLECTIVES(AS_EXTENSION)
+#endif
+/* clang-format on */

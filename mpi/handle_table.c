@@ -1,0 +1,67 @@
+#include "mpi/handle_table.h"
+
+#include "libruntime/thread.h"
+
+#include <stdlib.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static _Atomic(struct handle_node *) *bucket_of(struct handle_table *table, uint64_t handle)
+{
+    return &table->buckets[(handle * 0x9e3779b97f4a7c15u) >> (64 - HANDLE_BUCKET_BITS)];
+}
+
+static struct handle_node *find(struct handle_node *node, uint64_t handle)
+{
+    while (node && node->handle != handle)
+        node = node->next;
+    return node;
+}
+
+void *handle_table_get(struct handle_table *table, uint64_t handle)
+{
+    const struct handle_node *node = find(*bucket_of(table, handle), handle);
+    return node ? node->value : NULL;
+}
+
+static struct handle_node *node_for(_Atomic(struct handle_node *) *bucket, uint64_t handle)
+{
+    struct handle_node *node = find(*bucket, handle);
+    if (!node)
+        node = find(*bucket, 0);
+    if (!node && (node = calloc(1, sizeof *node))) {
+        node->next = *bucket;
+        *bucket = node;
+    }
+    return node;
+}
+
+void *handle_table_put(struct handle_table *table, uint64_t handle, const void *value, size_t size)
+{
+    pthread_mutex_lock(&lock);
+    struct handle_node *node = node_for(bucket_of(table, handle), handle);
+    void *copy = node ? malloc(size) : NULL;
+    if (copy) {
+        free(node->value);
+        node->value = memcpy(copy, value, size);
+        node->handle = handle;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!copy)
+        recorder_stop(ENOMEM, clock_now());
+    return copy;
+}
+
+void handle_table_remove(struct handle_table *table, uint64_t handle)
+{
+    if (!handle_table_get(table, handle))
+        return;
+    pthread_mutex_lock(&lock);
+    struct handle_node *node = find(*bucket_of(table, handle), handle);
+    if (node) {
+        free(node->value);
+        node->value = NULL;
+        node->handle = 0;
+    }
+    pthread_mutex_unlock(&lock);
+}

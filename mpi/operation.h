@@ -1,0 +1,97 @@
+/* What a call sets going: a send, a receive, a collective, an access to a window or a file. The
+ * blocking, immediate and persistent forms of a function differ only in what is done with it. */
+#pragma once
+
+#include "mpi/call.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The record that begins it. With the kind RECORD_mpi_enter, the call is only timed. */
+struct operation {
+    uint8_t kind;
+    union {
+        struct record_mpi_enter enter;
+        struct record_mpi_send send;
+        struct record_mpi_receive receive;
+        struct record_mpi_collective collective;
+        struct record_mpi_access access;
+        struct record_mpi_transfer transfer;
+    };
+};
+
+/* skipped.c and requests.c do the rare parts. `status` is that of a blocking receive. */
+void skip_operation(const struct operation *operation, uint64_t request, const MPI_Status *status);
+void prepare_persistent(struct call *call, const struct operation *operation);
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void operation_note(const struct operation *operation, uint64_t clock)
+{
+#define AS_CASE(name)                                                                             \
+    case RECORD_mpi_##name:                                                                       \
+        thread_note(RECORD_mpi_##name, clock, &operation->name, sizeof operation->name, NULL, 0); \
+        break;
+    switch (operation->kind) {
+        AS_CASE(send)
+        AS_CASE(receive)
+        AS_CASE(collective)
+        AS_CASE(access)
+        AS_CASE(transfer)
+    default:
+        AS_CASE(enter)
+    }
+#undef AS_CASE
+}
+
+INLINE void operation_begin_at(const struct call *call, struct operation *operation, uint64_t clock)
+{
+    operation->enter = (struct record_mpi_enter){call->row->value, call->site};
+    if (LIKELY(call->is_noted))
+        operation_note(operation, call_begins_at(call, clock));
+}
+
+INLINE void operation_begin(const struct call *call, struct operation *operation)
+{
+    operation_begin_at(call, operation, clock_now());
+}
+
+/* What the program will name to complete the call's operation; NULL_REQUEST if it is complete. */
+INLINE uint64_t issued_request(const struct call *call)
+{
+    if (HAS(request) && call->row->mode == MODE_IMMEDIATE)
+        return request_number(*ARG(MPI_Request *, request));
+    if (HAS(message))
+        return HANDLE_NUMBER(*ARG(MPI_Message *, message));
+    return call->row->mode == MODE_IMMEDIATE ? WORD(file) : NULL_REQUEST;
+}
+
+INLINE void operation_end(const struct call *call, const struct operation *operation,
+                          bool has_succeeded, const MPI_Status *status)
+{
+    uint64_t request = has_succeeded ? issued_request(call) : NULL_REQUEST;
+    if (UNLIKELY(!has_succeeded))
+        call_leave(call, false);
+    else if (UNLIKELY(!call->is_noted))
+        skip_operation(operation, request, status);
+    else if (request != NULL_REQUEST)
+        NOTE(mpi_issued, clock_now(), request);
+    else if (status)
+        NOTE(mpi_received, thread_observe(), noted_peer(status->MPI_SOURCE), status->MPI_TAG,
+             status_bytes(status));
+    else
+        NOTE(mpi_leave, thread_observe(), 0);
+}
+
+INLINE void perform(struct call *call, struct operation *operation)
+{
+    if (UNLIKELY(call->row->mode == MODE_PERSISTENT)) {
+        prepare_persistent(call, operation);
+        return;
+    }
+    MPI_Status spare;
+    const MPI_Status *status = call_keep_status(call, &spare);
+    operation_begin(call, operation);
+    operation_end(call, operation, call_real(call), HAS(status) ? status : NULL);
+}
+
+#pragma GCC visibility pop

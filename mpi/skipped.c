@@ -1,0 +1,159 @@
+#include "mpi/skipped.h"
+
+#include "mpi/operation.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+/* With more channels than this, the counts are noted early, to keep the memory flat. */
+#define CHANNEL_LIMIT 40000
+
+/* A request from the pause that is still open. `comm` is 0 unless it receives. */
+struct open_request {
+    struct record_mpi_adopted noted;
+    uint64_t serial; /* tells equal handles apart; 0 matches any */
+};
+
+_Atomic bool has_skipped;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *channels, *requests; /* trees of struct record_mpi_skipped and struct open_request */
+static unsigned channel_count;
+static uint64_t last_serial;
+
+static int compare_channels(const void *a, const void *b)
+{
+    return memcmp(a, b, offsetof(struct record_mpi_skipped, count));
+}
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_requests(const void *first, const void *second)
+{
+    const struct open_request *a = first, *b = second;
+    int order = compare_numbers(a->noted.request, b->noted.request);
+    return order || !a->serial || !b->serial ? order : compare_numbers(a->serial, b->serial);
+}
+
+static void insert(void **tree, const void *item, size_t size,
+                   int (*compare)(const void *, const void *))
+{
+    void *copy = malloc(size);
+    if (!copy || !tsearch(memcpy(copy, item, size), tree, compare)) {
+        free(copy);
+        recorder_stop(ENOMEM, clock_now());
+    }
+    has_skipped = true;
+}
+
+static void note_channel(void *channel)
+{
+    thread_note(RECORD_mpi_skipped, clock_now(), channel, sizeof(struct record_mpi_skipped), NULL,
+                0);
+    free(channel);
+}
+
+static void note_request(void *request)
+{
+    thread_note(RECORD_mpi_adopted, clock_now(), request, sizeof(struct record_mpi_adopted), NULL,
+                0);
+    free(request);
+}
+
+static void note_channels(void)
+{
+    tdestroy(channels, note_channel);
+    channels = NULL;
+    channel_count = 0;
+}
+
+void skipped_note_all(void)
+{
+    pthread_mutex_lock(&lock);
+    note_channels();
+    tdestroy(requests, note_request);
+    requests = NULL;
+    has_skipped = false;
+    pthread_mutex_unlock(&lock);
+}
+
+static void count_one(enum skipped_kind kind, uint32_t comm, int32_t peer, int32_t tag)
+{
+    struct record_mpi_skipped channel = {kind, comm, peer, tag, 1};
+    if (!comm || peer < 0 || tag < 0)
+        return;
+    struct record_mpi_skipped **known = tfind(&channel, &channels, compare_channels);
+    if (known) {
+        (*known)->count++;
+        return;
+    }
+    if (channel_count == CHANNEL_LIMIT)
+        note_channels();
+    channel_count++;
+    insert(&channels, &channel, sizeof channel, compare_channels);
+}
+
+static void add_request(struct record_mpi_adopted noted)
+{
+    struct open_request open = {noted, ++last_serial};
+    insert(&requests, &open, sizeof open, compare_requests);
+}
+
+static bool take_request(uint64_t request, struct record_mpi_adopted *noted)
+{
+    struct open_request key = {.noted.request = request};
+    struct open_request **found = tfind(&key, &requests, compare_requests);
+    struct open_request *open = found ? *found : NULL;
+    if (!open)
+        return false;
+    *noted = open->noted;
+    tdelete(open, &requests, compare_requests);
+    free(open);
+    return true;
+}
+
+void skip_operation(const struct operation *operation, uint64_t request, const MPI_Status *status)
+{
+    const struct record_mpi_receive *receive = &operation->receive;
+    struct record_mpi_adopted open = {.request = request};
+    pthread_mutex_lock(&lock);
+    if (operation->kind == RECORD_mpi_send)
+        count_one(SKIPPED_SENDS, operation->send.comm, operation->send.peer, operation->send.tag);
+    else if (operation->kind == RECORD_mpi_collective)
+        count_one(SKIPPED_COLLECTIVES, operation->collective.comm, 0, 0);
+    else if (operation->kind == RECORD_mpi_receive && status)
+        count_one(SKIPPED_RECEIVES, receive->comm, status->MPI_SOURCE, status->MPI_TAG);
+    else if (operation->kind == RECORD_mpi_receive && receive->peer != NOTED_NOBODY)
+        open = (struct record_mpi_adopted){request, receive->comm, receive->peer, receive->tag};
+    if (request != NULL_REQUEST)
+        add_request(open);
+    pthread_mutex_unlock(&lock);
+}
+
+bool skipped_finish(uint64_t request, const MPI_Status *status)
+{
+    struct record_mpi_adopted open;
+    pthread_mutex_lock(&lock);
+    bool is_skipped = take_request(request, &open);
+    if (is_skipped && !(status && status_is_cancelled(status)))
+        count_one(SKIPPED_RECEIVES, open.comm,
+                  status && open.peer == NOTED_ANY ? status->MPI_SOURCE : open.peer,
+                  status && open.tag == NOTED_ANY ? status->MPI_TAG : open.tag);
+    pthread_mutex_unlock(&lock);
+    return is_skipped;
+}
+
+bool skipped_rename(uint64_t request, uint64_t new_request)
+{
+    struct record_mpi_adopted open;
+    pthread_mutex_lock(&lock);
+    bool is_skipped = take_request(request, &open);
+    open.request = new_request;
+    if (is_skipped)
+        add_request(open);
+    pthread_mutex_unlock(&lock);
+    return is_skipped;
+}

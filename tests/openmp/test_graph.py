@@ -31,7 +31,7 @@ def must_follow(later, earlier):
     return any(a and b and (a != b or a == "out") for a, b in kinds)
 
 
-def generate(rng, names, kinds, depth=0):
+def generate(rng, names, kinds, clauses, depth=0):
     tasks = []
     for _ in range(rng.randint(1, 6) if depth else 40):
         # Runs of one kind make the sets that join nodes stand for.
@@ -41,12 +41,12 @@ def generate(rng, names, kinds, depth=0):
                               for _ in range(rng.choice([0, 0, 0, 1, 2]))]
         if rng.random() < 0.1:
             accesses = [("inout", None)] if "inoutset" in kinds and rng.random() < 0.4 else []
-        clause = rng.choice(["", "", "", "", "untied", "if(0)", "detach"])
+        clause = rng.choice(["", "", "", "", *clauses])
         is_parent = depth < 2 and rng.random() < 0.12
         # LLVM 19 can hang, also untraced, if a task that holds such a mutex leaves its thread.
         if any(kind == "mutexinoutset" for kind, _ in accesses):
             clause, is_parent = clause if clause == "if(0)" else "", False
-        children = generate(rng, names, kinds, depth + 1) if is_parent else []
+        children = generate(rng, names, kinds, clauses, depth + 1) if is_parent else []
         tasks.append(Task(f"t{next(names)}", accesses, clause, children))
     return tasks
 
@@ -96,8 +96,12 @@ def test_a_random_program_gets_back_its_graph(record, compiler, tmp_path, seed):
     # GCC 12 has neither inoutset nor omp_all_memory.
     kinds = ["in", "in", "out", "inout", "mutexinoutset"]
     kinds += ["inoutset"] * 2 if compiler == "clang" else []
+    clauses = ["untied", "if(0)", "detach"]
+    # libgomp 12 crashes, also untraced, if an if(0) task has to run a detached predecessor.
+    if compiler == "gcc":
+        del clauses[1 + seed % 2]
     names = itertools.count(1)
-    tasks = generate(random.Random(seed), names, kinds)
+    tasks = generate(random.Random(seed), names, kinds, clauses)
     body = tmp_path / "body.h"
     body.write_text("\n".join(code(tasks, 0)))
     run = record("graph.c", compiler=compiler, flags=[f'-DBODY="{body}"'],

@@ -46,13 +46,16 @@ def test_a_league_is_no_parallel_region_and_hides_the_runtimes_own(record, compi
     teams = len(set(run.facts["team"]))
     forks = run.archive.of_kind("ThreadFork")
     assert ["weft::league" in fork.attributes for fork in forks] == [True] + [False] * teams
-    assert len(run.at("!$omp teams", "league")) == teams
+    assert forks[0].number_of_requested_threads == teams
+    # libgomp runs the teams in turn on one thread.
+    members = teams if compiler == "clang" else 1
+    assert len(run.at("!$omp teams", "league")) == members
     assert (len(run.at("!$omp parallel", "inside")) == len(run.archive.named("!$omp parallel"))
             == len(run.facts["team"]))
     for told in run.archive.of_kind("Metric"):
         league = told.team.parent.group.members
-        assert len(league) == teams
-        assert league[int(told.values[0])] is told.team.group.members[0]
+        assert len(league) == members
+        assert league[int(told.values[0]) % members] is told.team.group.members[0]
     counts = run.report()["teams"]
     assert (counts["leagues"], counts["parallel_regions"]) == (1, teams)
 

@@ -30,14 +30,16 @@ def assert_chunks_are_what_ran(chunks):
     assert sum(len(ran) for _, ran in chunks) == ITERATIONS
 
 
-@pytest.mark.parametrize("loop, schedule", [("static", "static"), ("cut", "static"),
-                                            ("dynamic", "dynamic"), ("guided", "guided")])
+# GCC computes static schedules inline, which leaves no call to see.
+@pytest.mark.parametrize("compiler, loop, schedule", [
+    ("clang", "static", "static"), ("clang", "cut", "static"),
+    *((compiler, kind, kind) for compiler in ("clang", "gcc") for kind in ("dynamic", "guided"))])
 def test_a_loop_has_its_schedule_and_chunks(record, compiler, loop, schedule):
     run = record("work.c", "loops", compiler=compiler)
     spans = run.at("!$omp for", loop)
     assert sorted(span.enter.thread for span in spans) == [0, 1, 2]
     assert f"schedule({schedule})" in spans[0].region.canonical_name
-    assert_chunks_are_what_ran(iterations_by_chunk(run.archive, run.fact(loop)))
+    assert_chunks_are_what_ran(iterations_by_chunk(run.archive, spans[0].region.begin_line_number))
 
 
 def test_distribute(record):
@@ -51,11 +53,13 @@ def test_blocks_hold_what_ran_in_them(record, compiler):
     inside = collections.defaultdict(set)
     for told in run.archive.of_kind("Metric"):
         inside[told.metric.members[0].name].add(archive.construct(told.stack[-1]))
+    shows_masked = compiler == "clang"  # GCC tests the thread number inline
     assert inside == {"single": {"!$omp single sblock"}, "section": {"!$omp sections"},
-                      "masked": {"!$omp masked"}, "ordered": {"!$omp ordered sblock"}}
+                      "masked": {"!$omp masked" if shows_masked else "!$omp parallel"},
+                      "ordered": {"!$omp ordered sblock"}}
     assert len(run.at("!$omp single", "single")) == len(run.at("!$omp sections", "sections")) == 3
     assert len(run.at("!$omp ordered", "ordered")) == ITERATIONS
-    assert len(run.at("!$omp masked", "masked")) == 1
+    assert len(run.at("!$omp masked", "masked")) == shows_masked
     barriers = run.at("!$omp barrier", "barrier")
     assert len(barriers) == 3 and all(run.fact("late") < span.leave.time for span in barriers)
     assert run.fact("sum") == sum(range(ITERATIONS))
@@ -103,8 +107,9 @@ def test_locks_change_hands_in_the_order_that_the_program_saw(record, compiler):
     assert len(holders) == 2
 
 
-def test_an_atomic_that_takes_a_lock(record):
-    # GCC emits the call, and LLVM's runtime serves it.
-    runtime = harness.run(["clang-19", "-print-file-name=libomp.so.5"]).stdout.strip()
+@pytest.mark.parametrize("library", ["libomp.so.5", "libgomp.so.1"])
+def test_an_atomic_that_takes_a_lock(record, library):
+    # GCC emits the call, and either runtime serves it.
+    runtime = harness.run(["clang-19", f"-print-file-name={library}"]).stdout.strip()
     run = record("work.c", "atomic", compiler="gcc", flags=[runtime])
     assert len(run.archive.named("!$omp atomic sblock")) == run.fact("total")

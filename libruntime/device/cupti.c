@@ -1,0 +1,159 @@
+/* Loads CUPTI once a program uses a GPU, and supplies it with buffers. */
+#include "libruntime/clock.h"
+#include "libruntime/device/cupti_parts.h"
+#include "libruntime/device/gpu.h"
+#include "libruntime/recorder.h"
+#include "libtrace/journal/records.h"
+#include "libtrace/support/keep_errno.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+_Static_assert(CUDA_VERSION >= 12000, "CUPTI from CUDA 12 or later is needed; or -DWEFT_CUPTI=OFF");
+
+/* About a thousand kernels. A killed job loses the device's times in unfilled buffers. */
+#define BUFFER_SIZE (256 * 1024)
+
+#define FUNCTIONS(X)                     \
+    X(GetResultString)                   \
+    X(GetDeviceId)                       \
+    X(Subscribe)                         \
+    X(Unsubscribe)                       \
+    X(EnableDomain)                      \
+    X(ActivityRegisterTimestampCallback) \
+    X(ActivityRegisterCallbacks)         \
+    X(ActivityEnable)                    \
+    X(ActivityGetNextRecord)             \
+    X(ActivityGetNumDroppedRecords)      \
+    X(ActivityFlushAll)
+
+#define AS_POINTER(name) __typeof__(&cupti##name) name;
+static struct {
+    FUNCTIONS(AS_POINTER)
+} cupti;
+static _Atomic bool is_timing;
+
+static void *open_library(void)
+{
+    static const char *const folders[] = {"", WEFT_CUPTI_ROOT "/lib64/", WEFT_CUPTI_ROOT "/lib/"};
+    void *library = NULL;
+    for (size_t i = 0; !library && i < sizeof folders / sizeof *folders; i++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%slibcupti.so.%d", folders[i], CUDA_VERSION / 1000);
+        library = dlopen(path, RTLD_LAZY);
+    }
+    return library;
+}
+
+static bool load_functions(void)
+{
+    void *library = open_library();
+#define AS_LOOKUP(name) &&(cupti.name = (__typeof__(cupti.name))dlsym(library, "cupti" #name))
+    return library FUNCTIONS(AS_LOOKUP);
+}
+
+static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+    *buffer = malloc(BUFFER_SIZE);
+    *size = *buffer ? BUFFER_SIZE : 0;
+    *most_records = 0;
+}
+
+static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                        size_t used)
+{
+    KEEP_ERRNO;
+    CUpti_Activity *activity = NULL;
+    while (is_enabled(GROUP_DEVICES) &&
+           cupti.ActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS)
+        cupti_define_activity(activity);
+    free(buffer);
+
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    size_t dropped = 0;
+    cupti.ActivityGetNumDroppedRecords(context, stream, &dropped);
+    if (dropped && !atomic_flag_test_and_set(&has_warned))
+        recorder_warn("CUPTI has dropped records: some GPU work is timed by the host, or missing");
+}
+
+static CUptiResult enable(CUpti_SubscriberHandle subscriber)
+{
+    CUptiResult result;
+    /* CUPTI then converts the GPU's times to the clock of the archive. */
+    (void)((result = cupti.ActivityRegisterTimestampCallback(clock_nanoseconds)) ||
+           (result = cupti.ActivityRegisterCallbacks(give_buffer, take_buffer)) ||
+           (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) ||
+           (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY)) ||
+           (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY2)) ||
+           (result = cupti.EnableDomain(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API)) ||
+           (result = cupti.EnableDomain(true, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API)));
+    return result;
+}
+
+static void flush(uint32_t flags)
+{
+    KEEP_ERRNO;
+    /* A forked child has no journal, and CUPTI's thread is not there to answer. */
+    if (is_timing && recorder.journal.header)
+        cupti.ActivityFlushAll(flags);
+}
+
+void gpu_flush(void)
+{
+    flush(0);
+}
+
+static void flush_at_exit(void)
+{
+    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    is_timing = false;
+}
+
+/* Returns why it cannot, or NULL. */
+static const char *start_timing(void)
+{
+    if (!load_functions())
+        return dlerror();
+    /* This fails while another profiler has CUPTI, which then stays undisturbed. */
+    CUpti_SubscriberHandle subscriber;
+    CUptiResult result = cupti.Subscribe(&subscriber, cupti_note_call, NULL);
+    if (result == CUPTI_SUCCESS && (result = enable(subscriber)) != CUPTI_SUCCESS)
+        cupti.Unsubscribe(subscriber);
+    if (result != CUPTI_SUCCESS) {
+        const char *cause = "CUPTI has failed";
+        cupti.GetResultString(result, &cause);
+        return cause;
+    }
+    is_timing = true;
+    atexit(flush_at_exit);
+    return NULL;
+}
+
+/* Not pthread_once: loading CUPTI can make the driver call InitializeInjection on this thread. */
+static void start(void)
+{
+    static atomic_flag has_started = ATOMIC_FLAG_INIT;
+    KEEP_ERRNO;
+    if (!recorder_start() || !is_enabled(GROUP_DEVICES) || atomic_flag_test_and_set(&has_started))
+        return;
+    const char *cause = start_timing();
+    if (cause)
+        recorder_warn("GPU work is timed by the host, and CUDA calls are left out: %s", cause);
+}
+
+uint16_t gpu_attach(void)
+{
+    start();
+    uint32_t gpu;
+    return is_timing && cupti.GetDeviceId(NULL, &gpu) == CUPTI_SUCCESS ? (uint16_t)gpu : NO_GPU;
+}
+
+/* NVIDIA's driver calls this as it starts, in the library that CUDA_INJECTION64_PATH names. */
+EXPORT int InitializeInjection(void);
+
+int InitializeInjection(void)
+{
+    start();
+    return 1;
+}

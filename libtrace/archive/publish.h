@@ -21,5 +21,8 @@ MUST_CHECK bool draft_publish(struct draft *draft, GError **error);
 MUST_CHECK bool draft_publish_once(struct draft *draft, GError **error);
 void draft_discard(struct draft *draft);
 
+/* Removes what it can of a file or directory, and follows no link. */
+void remove_tree(const char *path);
+
 /* Makes a hard link, or a copy where the file system has no links. */
 MUST_CHECK bool link_or_copy(const char *source, const char *target, GError **error);

@@ -8,9 +8,20 @@
 #include "libtrace/merge/shared_work.h"
 
 #include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define RANK_PREFIX "rank-"
+
+/* The rank of a running job is a link to a snapshot. Following it once keeps a newer snapshot's
+ * events from meeting this one's definitions. */
+static char *anchor_of(const char *directory, unsigned rank)
+{
+    g_autofree char *folder = g_strdup_printf("%s/" RANK_PREFIX "%u", directory, rank);
+    g_autofree char *snapshot =
+        g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? realpath(folder, NULL) : NULL;
+    return g_build_filename(snapshot ? snapshot : folder, ARCHIVE_ANCHOR, NULL);
+}
 
 /* The anchor file of each rank, with NULL in the gaps. */
 static GPtrArray *find_ranks(const char *directory, GError **error)
@@ -27,8 +38,7 @@ static GPtrArray *find_ranks(const char *directory, GError **error)
             !g_ascii_string_to_unsigned(entry->d_name + strlen(RANK_PREFIX), 10, 0, MOST_RANKS,
                                         &rank, NULL))
             continue;
-        g_autofree char *anchor =
-            g_strdup_printf("%s/" RANK_PREFIX "%u/" ARCHIVE_ANCHOR, directory, (unsigned)rank);
+        g_autofree char *anchor = anchor_of(directory, (unsigned)rank);
         if (!g_file_test(anchor, G_FILE_TEST_EXISTS))
             continue;
         g_ptr_array_set_size(anchors, (int)MAX(anchors->len, rank + 1));

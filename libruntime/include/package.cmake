@@ -1,7 +1,9 @@
-# weft.h, and the files through which CMake and pkg-config find it. Both name the header relative
-# to themselves, so they work in the build tree and in an installation that has been moved.
+# weft.h and weft.f90, and the files through which CMake and pkg-config find them. These use
+# relative paths, so they work in the build tree and in an installation that has been moved.
 include(CMakePackageConfigHelpers)
-configure_file(${CMAKE_CURRENT_LIST_DIR}/weft.h ${PROJECT_BINARY_DIR}/include/weft.h COPYONLY)
+foreach(file weft.h weft.f90)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${PROJECT_BINARY_DIR}/include/${file} COPYONLY)
+endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/weft.pc.in ${WEFT_LIB_DIR}/pkgconfig/weft.pc @ONLY)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/weftConfig.cmake.in
                ${WEFT_LIB_DIR}/cmake/weft/weftConfig.cmake @ONLY)

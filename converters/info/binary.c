@@ -3,6 +3,9 @@
 #include <elfutils/libdwfl.h>
 #include <gelf.h>
 
+/* weft.h looks this name up at run time. */
+#define WEFT_INTERFACE "weft_interface_1"
+
 static const struct {
     const char *symbol;
     unsigned traits;
@@ -18,6 +21,7 @@ static const struct {
     {"GOMP_target_ext", TRAIT_GNU_OFFLOAD},
     {"cuInit", TRAIT_CUDA},
     {"__cudaRegisterFatBinary", TRAIT_CUDA},
+    {WEFT_INTERFACE, TRAIT_WEFT},
 };
 
 static void read_symbols(struct binary *binary, Elf *elf, Elf_Data *symbols, size_t names)
@@ -33,8 +37,6 @@ static void read_symbols(struct binary *binary, Elf *elf, Elf_Data *symbols, siz
 
 static void read_sections(struct binary *binary, Elf *elf)
 {
-    /* weft.h looks this name up at run time. */
-    static const char interface[] = "weft_interface_1";
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header))
@@ -46,7 +48,7 @@ static void read_sections(struct binary *binary, Elf *elf)
         if (data && has_symbols)
             read_symbols(binary, elf, data, header.sh_link);
         else if (data && data->d_buf &&
-                 memmem(data->d_buf, data->d_size, interface, strlen(interface)))
+                 memmem(data->d_buf, data->d_size, WEFT_INTERFACE, strlen(WEFT_INTERFACE)))
             binary->has_marks = true;
     }
 }
@@ -106,9 +108,14 @@ static bool add_library(struct program *program, char *line, GError **error)
     if (!strchr(path, '/'))
         return true; /* the kernel's own */
     struct binary *library = binary_read(path, error);
-    if (library)
+    if (!library)
+        return false;
+    /* The recording library would pass for all that it wraps. */
+    if (library->defines & TRAIT_WEFT)
+        binary_free(library);
+    else
         g_ptr_array_add(program->binaries, library);
-    return library;
+    return true;
 }
 
 bool program_load(struct program *program, struct binary *executable, GError **error)

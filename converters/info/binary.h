@@ -14,6 +14,7 @@ enum trait {
     TRAIT_LLVM_OFFLOAD = 1 << 6,
     TRAIT_GNU_OFFLOAD = 1 << 7,
     TRAIT_CUDA = 1 << 8,
+    TRAIT_WEFT = 1 << 9,
 };
 
 struct binary {

@@ -47,6 +47,12 @@ def test_what_it_foretells_is_what_the_trace_holds(tmp_path, compiler, flags, en
     assert bool(trace.named("MPI_Finalize")[0].region.begin_line_number) == lines
 
 
+def test_a_program_that_links_weft_itself():
+    library = harness.BUILD / "lib"
+    linked = hybrid(f"-L{library}", f"-Wl,-rpath,{library},--no-as-needed", "-lweft")
+    assert info(linked) == {**info(hybrid()), "Program": str(linked)}
+
+
 def test_offload_and_marks():
     assert verdicts(hybrid("-DOFFLOADS"))["Devices"] == "host only"
     runtime = harness.run(["clang-19", "-print-resource-dir"]).stdout.strip() + "/../.."

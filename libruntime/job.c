@@ -1,58 +1,94 @@
 #include "libruntime/job.h"
 
-#include <inttypes.h>
+#include "libtrace/support/text_hash.h"
+
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-static const char *first_set(const char *const *variables)
+/* The innermost launcher comes first: mpirun and Hydra start their daemons through Slurm, whose
+ * variables then differ from node to node. */
+static const struct launcher {
+    const char *rank, *size, *needed, *marks[6];
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     "OMPI_COMM_WORLD_SIZE",
+     {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+    {"PMI_RANK",
+     "PMI_SIZE",
+     "PMI_SIZE",
+     {"PMI_JOBID", "FLUX_JOB_ID", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    {"SLURM_PROCID",
+     "SLURM_STEP_NUM_TASKS",
+     "SLURM_STEP_NUM_TASKS",
+     {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"}},
+    {"PMIX_RANK", "PMIX_SIZE", "PMIX_NAMESPACE", {"PMIX_NAMESPACE"}},
+    {0},
+};
+
+static const char *value_of(char *const *environment, const char *name)
 {
-    const char *value = NULL;
-    while (*variables && !(value = getenv(*variables)))
-        variables++;
-    return value;
+    size_t length = strlen(name);
+    for (; environment && *environment; environment++)
+        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
+            return *environment + length + 1;
+    return NULL;
 }
 
-static uint32_t number_or(const char *text, uint32_t otherwise)
+static uint32_t number_of(char *const *environment, const char *name)
 {
-    return text ? (uint32_t)strtoul(text, NULL, 10) : otherwise;
+    const char *text = value_of(environment, name);
+    return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
 
-/* FNV-1a. Only the hash is kept, since one of the values is Open MPI's key for the network. */
-static uint64_t hash_text(uint64_t hash, const char *text)
+/* Hydra names the job in no variable. But the proxy at the other end of the rank's socket has the
+ * address of mpiexec among its arguments. 0 under another launcher. */
+static uint64_t hydra_world(int socket)
 {
-    for (; text && *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3u;
-    return hash * 0x100000001b3u;
+    struct ucred proxy;
+    socklen_t size = sizeof proxy;
+    char text[4096];
+    if (!socket || getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &proxy, &size) != 0)
+        return 0;
+    snprintf(text, sizeof text, "/proc/%d/cmdline", proxy.pid);
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t length = read(file, text, sizeof text - 1);
+    close(file);
+    text[length > 0 ? length : 0] = '\0';
+    uint64_t world = 0;
+    for (const char *word = text, *next; (next = word + strlen(word) + 1) < text + length;
+         word = next)
+        if (strcmp(word, "--control-port") == 0 || strcmp(word, "--pgid") == 0)
+            world = text_hash(world ^ TEXT_HASH_START, next);
+    return world;
 }
 
-void job_identify(struct journal_origin *origin)
+struct job job_identify(char *const *environment)
 {
-    static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", NULL};
-    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", NULL};
-    static const char *const job_marks[] = {"OMPI_MCA_orte_precondition_transports",
-                                            "PMIX_NAMESPACE",
-                                            "SLURM_JOB_ID",
-                                            "SLURM_STEP_ID",
-                                            "SLURM_RESTART_COUNT",
-                                            NULL};
-    origin->pid = (uint32_t)getpid();
-    origin->rank = number_or(first_set(ranks), JOURNAL_NO_RANK);
-    origin->ranks = number_or(first_set(sizes), 0);
-    gethostname(origin->host, sizeof origin->host - 1);
+    const struct launcher *launcher = launchers;
+    while (launcher->rank &&
+           !(value_of(environment, launcher->rank) && value_of(environment, launcher->needed)))
+        launcher++;
+    /* A single Slurm task may well be an interactive shell, whose programs are jobs of their own.
+     */
+    if (!launcher->rank || (strcmp(launcher->rank, "SLURM_PROCID") == 0 &&
+                            number_of(environment, launcher->size) == 1))
+        return (struct job){.rank = JOURNAL_NO_RANK};
 
-    const char *launch = getenv(LAUNCH_VARIABLE);
-    if (launch)
-        snprintf(origin->launch, sizeof origin->launch, "%s", launch);
-    else
-        snprintf(origin->launch, sizeof origin->launch, "%.64s-%" PRIu32 "-%jx", origin->host,
-                 origin->pid, (intmax_t)time(NULL));
-
-    uint64_t hash = 0xcbf29ce484222325u;
-    if (origin->rank == JOURNAL_NO_RANK)
-        hash = hash_text(hash, origin->launch);
-    for (const char *const *mark = job_marks; *mark; mark++)
-        hash = hash_text(hash, getenv(*mark));
-    snprintf(origin->job, sizeof origin->job, "%016" PRIx64, hash);
+    /* Only a hash is kept, since one of the marks is Open MPI's key for the network. */
+    uint64_t world = text_hash(TEXT_HASH_START, value_of(environment, launcher->size));
+    for (const char *const *mark = launcher->marks; *mark; mark++)
+        world = text_hash(world, value_of(environment, *mark));
+    uint64_t hydra = strcmp(launcher->rank, "PMI_RANK") == 0
+                         ? hydra_world((int)number_of(environment, "PMI_FD"))
+                         : 0;
+    return (struct job){number_of(environment, launcher->rank),
+                        number_of(environment, launcher->size), hydra ? hydra : world,
+                        value_of(environment, "OMPI_PARENT_PORT") ||
+                            number_of(environment, "PMI_SPAWNED")};
 }

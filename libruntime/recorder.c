@@ -1,15 +1,16 @@
 #include "libruntime/recorder.h"
 
+#include "libruntime/helper.h"
 #include "libruntime/job.h"
+#include "libruntime/rival_tools.h"
+#include "libruntime/shield.h"
 #include "libruntime/thread.h"
 #include "libtrace/journal/launch.h"
-#include "libtrace/support/keep_errno.h"
+#include "libtrace/journal/process.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct recorder recorder;
 
@@ -20,27 +21,44 @@ static struct lane definitions;
 static struct {
     uint64_t clock, nanoseconds;
     pid_t pid;
+    struct job job;
+    struct stat standard_error;
     bool settings_valid;
     char complaint[SETTING_MESSAGE_SIZE];
-    char output[PATH_MAX];
-    struct journal_origin origin;
+    char launch_folder[PATH_MAX]; /* empty without `weft run` */
 } at_load;
+
+/* The program may have closed standard error, and have opened a file of its data in that place. */
+static bool has_standard_error(void)
+{
+    struct stat status;
+    return fstat(STDERR_FILENO, &status) == 0 && status.st_dev == at_load.standard_error.st_dev &&
+           status.st_ino == at_load.standard_error.st_ino;
+}
 
 void recorder_warn(const char *format, ...)
 {
-    KEEP_ERRNO;
+    SHIELD;
     char text[PATH_MAX + 512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    dprintf(STDERR_FILENO, "weft: %s\n", text);
+    if (!has_standard_error() || dprintf(STDERR_FILENO, "weft: %s\n", text) >= 0 ||
+        (errno != EPIPE && errno != EFBIG))
+        return;
+    /* The failed write has raised a signal that would end the program. */
+    sigset_t raised;
+    sigemptyset(&raised);
+    sigaddset(&raised, errno == EPIPE ? SIGPIPE : SIGXFSZ);
+    sigtimedwait(&raised, NULL, &(struct timespec){0});
 }
 
 void recorder_stop(int cause, uint64_t clock)
 {
+    SHIELD;
     recorder.enabled = recorder.recording = 0;
-    if (journal_stop(&recorder.journal, cause, clock))
+    if (recorder.journal.header && journal_stop(&recorder.journal, cause, clock))
         recorder_warn("recording stops and the program goes on: %s: %s", recorder.journal.path,
                       journal_stop_text(cause));
 }
@@ -50,6 +68,7 @@ void recorder_define(record_stamp stamp, const void *fields, size_t size, const 
 {
     if (!recorder.journal.header)
         return;
+    SHIELD;
     pthread_mutex_lock(&definition_lock);
     int failure = 0;
     if (!lane_has_room(&definitions, sizeof stamp + size + tail_size))
@@ -128,59 +147,113 @@ static void read_environment(void)
     at_load.pid = getpid();
     at_load.settings_valid = settings_from_environment(&recorder.settings, at_load.complaint);
     clock_choose(!recorder.settings.system_clock);
-    at_load.origin.start = at_load.clock = clock_read_both(&at_load.nanoseconds);
-    job_identify(&at_load.origin);
-
-    const char *output = recorder.settings.output;
-    char here[PATH_MAX] = "";
-    if (output && (*output == '/' || getcwd(here, sizeof here)) &&
-        snprintf(at_load.output, PATH_MAX, "%s%s%s", here, *here ? "/" : "", output) >= PATH_MAX)
-        *at_load.output = '\0';
+    at_load.clock = clock_read_both(&at_load.nanoseconds);
+    at_load.job = job_identify(environ);
+    fstat(STDERR_FILENO, &at_load.standard_error);
+    const char *launch_folder = getenv(LAUNCH_VARIABLE);
+    if (launch_folder && *launch_folder)
+        snprintf(at_load.launch_folder, PATH_MAX, "%s", launch_folder);
+    else
+        helper_prepare();
 }
 
-/* Another library's constructor may use OpenMP before this one has run. */
-__attribute__((constructor)) static void load(void)
+/* Another library's constructor may use OpenMP before this one's has run. */
+static void read_environment_once(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_environment);
 }
 
-static int create_journal(char path[PATH_MAX])
+static bool speaks_for_job(void)
 {
-    mkdir(at_load.output, 0777);
-    if (snprintf(path, PATH_MAX, "%s/" JOURNAL_FOLDER, at_load.output) < PATH_MAX)
-        mkdir(path, 0777);
-    memcpy(recorder.shared_folder, path, PATH_MAX);
-    if (snprintf(path, PATH_MAX, "%s/" JOURNAL_FOLDER "/%s.%d" JOURNAL_SUFFIX, at_load.output,
-                 at_load.origin.launch, at_load.pid) >= PATH_MAX)
+    return at_load.job.rank == 0 || at_load.job.rank == JOURNAL_NO_RANK;
+}
+
+__attribute__((constructor)) static void load(void)
+{
+    read_environment_once();
+    if (speaks_for_job())
+        report_rival_tools();
+}
+
+static int read_launch(struct launch_header *launch)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/" LAUNCH_FILE, at_load.launch_folder) >= PATH_MAX)
         return ENAMETOOLONG;
-    int failure =
-        journal_create(&recorder.journal, path, &at_load.origin, recorder.settings.max_size);
-    return failure ? failure : journal_add_lane(&recorder.journal, &definitions);
+    int file = launch_open(path, O_RDONLY);
+    if (file < 0)
+        return errno;
+    bool is_whole = read(file, launch, sizeof *launch) == sizeof *launch;
+    close(file);
+    return is_whole ? 0 : EIO;
+}
+
+static int create_journal(const char *folder)
+{
+    const char *name = basename(at_load.launch_folder);
+    snprintf(recorder.shared_folder, PATH_MAX, "%.*s", (int)(name - 1 - at_load.launch_folder),
+             at_load.launch_folder);
+    struct journal_origin origin = {.start = at_load.clock,
+                                    .world = at_load.job.world,
+                                    .pid_space = own_pid_space(),
+                                    .pid = (uint32_t)at_load.pid,
+                                    .rank = at_load.job.rank,
+                                    .ranks = at_load.job.ranks};
+    snprintf(origin.job, sizeof origin.job, "%.*s", (int)strcspn(name, "."), name);
+    gethostname(origin.host, sizeof origin.host - 1);
+
+    /* A process keeps its id when it runs another program. */
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%d-%" PRIx64 JOURNAL_SUFFIX, folder, at_load.pid,
+                 at_load.clock) >= PATH_MAX)
+        return ENAMETOOLONG;
+    struct journal_limits limits = {recorder.settings.max_size, recorder.shared_folder};
+    return journal_create(&recorder.journal, path, &origin, limits);
+}
+
+static int begin_journal(const char *folder)
+{
+    int failure = create_journal(folder);
+    if (failure)
+        return failure;
+    failure = journal_add_lane(&recorder.journal, &definitions);
+    if (!failure) {
+        define_clock_pair(at_load.clock, at_load.nanoseconds);
+        define_arguments();
+        define_record_cost();
+        recorder_take_clock_pair();
+        failure = journal_reveal(&recorder.journal);
+    }
+    if (failure)
+        journal_abandon(&recorder.journal);
+    return failure;
+}
+
+static bool join_launch(void)
+{
+    if (!*at_load.launch_folder && (at_load.job.is_spawned || !helper_start(at_load.launch_folder)))
+        return false;
+    static struct launch_header launch;
+    int failure = read_launch(&launch);
+    if (at_load.job.is_spawned && (failure || launch.world != at_load.job.world))
+        return false;
+    const char *folder = *launch.scratch ? launch.scratch : at_load.launch_folder;
+    if (failure || (failure = begin_journal(folder)))
+        recorder_warn("not recording: %s: %s", folder, journal_stop_text(failure));
+    return !failure;
 }
 
 static void start(void)
 {
-    KEEP_ERRNO;
-    load();
-    if (!at_load.settings_valid)
+    SHIELD;
+    read_environment_once();
+    if (!at_load.settings_valid && speaks_for_job())
         recorder_warn("not recording: %s", at_load.complaint);
-    if (!at_load.settings_valid || !*at_load.output || at_load.pid != getpid())
+    if (!at_load.settings_valid || at_load.pid != getpid() || !join_launch())
         return;
-    char path[PATH_MAX];
-    int failure = create_journal(path);
-    if (failure) {
-        recorder_warn("not recording: %s: %s", path, strerror(failure));
-        recorder.journal.header = NULL;
-        return;
-    }
     pthread_atfork(NULL, NULL, forget_journal);
     threads_start();
-    define_clock_pair(at_load.clock, at_load.nanoseconds);
-    define_arguments();
-    define_record_cost();
-    recorder_take_clock_pair();
-
     recorder.enabled = GROUP_ALL & ~(unsigned)recorder.settings.excluded;
     if (recorder.settings.start_paused)
         NOTE(measurement, at_load.clock, .on = false);

@@ -24,8 +24,11 @@ static const struct choice clocks[] = {{"auto", 0}, {"system", 1}, {0}};
 #define FIELD(name) offsetof(struct settings, name)
 
 const struct setting setting_table[] = {
-    {"output", 'o', "WEFT_OUTPUT", "DIR", "Write the trace into DIR", SETTING_PATH, FIELD(output),
-     NULL, 0},
+    {"output", 'o', "WEFT_OUTPUT", "DIR",
+     "Write the trace into DIR, not into a new PROGRAM-trace-ID", SETTING_PATH, FIELD(output), NULL,
+     0},
+    {"scratch", 0, "WEFT_SCRATCH", "DIR", "Keep the journals in DIR, on a disk of the node",
+     SETTING_PATH, FIELD(scratch), NULL, 0},
     {"exclude", 'x', "WEFT_EXCLUDE", "GROUP,...", "Leave out these events", SETTING_CHOICES,
      FIELD(excluded), groups, 0},
     {"paused", 0, "WEFT_PAUSED", NULL, "Record nothing until the program resumes recording",

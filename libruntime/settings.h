@@ -24,7 +24,7 @@ enum event_group {
 };
 
 struct settings {
-    const char *output;
+    const char *output, *scratch;
     uint64_t excluded; /* event groups */
     uint64_t start_paused;
     uint64_t runtime_detail;

@@ -1,6 +1,6 @@
 #include "libruntime/thread.h"
 
-#include "libtrace/support/keep_errno.h"
+#include "libruntime/shield.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -80,10 +80,7 @@ bool thread_make_room(uint64_t clock)
 {
     if (!recorder.journal.header || this_thread.is_finished)
         return false;
-    KEEP_ERRNO;
-    /* A write is a cancellation point, and the call that the program made may be none. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    SHIELD;
     bool is_new = !this_thread.lane.block;
     int failure = is_new ? take_lane() : 0;
     if (!failure && !lane_has_room(&this_thread.lane, 2 * RECORD_TAIL_LIMIT))
@@ -95,7 +92,6 @@ bool thread_make_room(uint64_t clock)
     } else if (is_new) {
         thread_note_binding(clock);
     }
-    pthread_setcancelstate(cancel_state, NULL);
     return !failure;
 }
 

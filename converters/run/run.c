@@ -1,15 +1,10 @@
-/* `weft run`: starts the program with the recording library, waits, and seals its journal. */
+/* `weft run`: starts the program with the recording library, waits, and seals its journal.
+ * Whatever goes wrong with weft, the program runs and its exit status stands. */
 #include "converters/command.h"
-#include "libruntime/clock.h"
-#include "libruntime/job.h"
-#include "libruntime/launcher/topology.h"
-#include "libruntime/settings.h"
-#include "libtrace/journal/launch.h"
-#include "libtrace/seal/seal.h"
+#include "converters/run/earlier_run.h"
+#include "libruntime/launcher/program.h"
+#include "libruntime/launcher/supervisor.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,34 +38,55 @@ static char **parse(const struct command *command, char **argv, struct settings 
     return program;
 }
 
-static void preload(const struct settings *settings)
+static G_GNUC_NORETURN void run_untraced(const struct supervisor *supervisor, char **program,
+                                         const char *reason)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self);
-    g_autofree char *library = g_canonicalize_filename(
-        settings->runtime_detail ? "../lib/libweft-detail.so" : "../lib/libweft.so", folder);
-    g_autofree char *list = g_strjoin(":", library, g_getenv("LD_PRELOAD"), NULL);
-    g_setenv("LD_PRELOAD", list, true);
-    g_setenv("CUDA_INJECTION64_PATH", library, false);
+    tell_user("not recording: %s", reason);
+    supervisor_restore(supervisor);
+    program_execute(program);
 }
 
-static void write_launch(const char *path, struct launch_header *launch, const GArray *cpus)
+static void *beat_for_ever(void *watch)
 {
-    launch->last_alive = clock_now();
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    g_byte_array_append(bytes, (const guint8 *)launch, sizeof *launch);
-    g_byte_array_append(bytes, (const guint8 *)cpus->data, cpus->len * sizeof(struct launch_cpu));
-    g_file_set_contents_full(path, (const char *)bytes->data, bytes->len, G_FILE_SET_CONTENTS_NONE,
-                             0666, NULL);
+    for (;;) {
+        sleep(HEARTBEAT_SECONDS);
+        watch_beat(watch);
+    }
+    return NULL;
 }
 
-static int wait_forwarding(pid_t child, const sigset_t *signals)
+/* In a process of its own, which may run out of memory or time without changing the exit status.
+ * mpirun and Slurm follow their SIGTERM with SIGKILL, so only the user's Ctrl-C interrupts it. */
+static void seal_apart(struct watch *watch)
 {
-    int status = 0;
-    for (siginfo_t signal; waitpid(child, &status, WNOHANG) == 0;)
-        if (sigwaitinfo(signals, &signal) > 0 && signal.si_signo != SIGCHLD &&
-            signal.si_code != SI_KERNEL)
-            kill(child, signal.si_signo);
+    pid_t sealer = fork_dependent();
+    if (sealer == 0) {
+        sigset_t interrupts;
+        sigemptyset(&interrupts);
+        sigaddset(&interrupts, SIGINT);
+        sigaddset(&interrupts, SIGQUIT);
+        sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
+        watch_seal(watch);
+        exit(EXIT_DONE);
+    }
+    int status;
+    if (sealer < 0 || waitpid(sealer, &status, 0) < 0 || status != 0)
+        tell_user("sealing was cut short; `weft merge %s` finishes it", watch->directory);
+}
+
+static int run_and_seal(struct supervisor *supervisor, struct watch *watch)
+{
+    watch->header.program_pid = (uint32_t)supervisor->program;
+    release_inherited_descriptors();
+    watch_describe_node(watch);
+    int status = watch->header.wait_status = supervisor_wait(supervisor, beat_for_ever, watch);
+    watch->header.has_status = true;
+    /* Sealing waits for a copy that is being made, but not for a disk that is being flushed. */
+    if (*watch->header.scratch)
+        supervisor_reap(supervisor);
+    watch_end(watch);
+    seal_apart(watch);
+    supervisor_reap(supervisor);
     return status;
 }
 
@@ -78,47 +94,35 @@ static int run(const struct command *command, int argc, char **argv)
 {
     struct settings settings;
     g_auto(GStrv) program = parse(command, argv, &settings);
-    g_autofree char *directory =
-        g_canonicalize_filename(settings.output ? settings.output : "trace", NULL);
-    g_autofree char *folder = g_build_filename(directory, JOURNAL_FOLDER, NULL);
-    struct journal_origin origin = {0};
-    g_unsetenv(LAUNCH_VARIABLE);
-    job_identify(&origin);
-    clock_choose(!settings.system_clock);
-    g_mkdir_with_parents(folder, 0777);
-    g_setenv("WEFT_OUTPUT", directory, true);
-    g_setenv(LAUNCH_VARIABLE, origin.launch, true);
-    preload(&settings);
+    g_autofree char *path = program_find(program[0]);
+    if (!path)
+        return program_failed(program[0]);
 
-    sigset_t all, original;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &original);
-    pid_t child = fork();
-    if (child <= 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        sigprocmask(SIG_SETMASK, &original, NULL);
-        execvp(program[0], program);
-        tell_user("%s: %s", program[0], g_strerror(errno));
-        _exit(127);
-    }
-
-    g_autoptr(GArray) cpus = topology_read();
-    g_autofree char *launch_path = g_strconcat(folder, "/", origin.launch, LAUNCH_SUFFIX, NULL);
-    struct launch_header launch = {
-        LAUNCH_MAGIC, JOURNAL_FORMAT, cpus->len, (uint32_t)child, 0, 0, 0, 0};
-    write_launch(launch_path, &launch, cpus);
-    int status = launch.wait_status = wait_forwarding(child, &all);
-    launch.has_ended = true;
-    write_launch(launch_path, &launch, cpus);
-    sigprocmask(SIG_SETMASK, &original, NULL);
-
+    struct supervisor supervisor;
+    supervisor_begin(&supervisor);
     g_autoptr(GError) error = NULL;
-    unsigned journals;
-    if (!seal_launch(directory, origin.launch, &journals, &error))
-        tell_user("%s", error->message);
-    if (WIFSIGNALED(status))
-        raise(WTERMSIG(status));
-    return WEXITSTATUS(status);
+    g_autofree char *library = program_find_library(&settings, &error);
+    if (!library || !program_check(path, &error))
+        run_untraced(&supervisor, program, error->message);
+    struct watch watch = {.job = job_identify(environ), .program = program[0]};
+    watch.header.program_pid = (uint32_t)getpid();
+    watch_locate(&watch, &settings);
+    if (!watch_begin(&watch, &settings, &error))
+        run_untraced(&supervisor, program, error->message);
+    move_earlier_run_aside(&watch);
+
+    supervisor.program = fork_dependent();
+    if (supervisor.program < 0)
+        run_untraced(&supervisor, program, "no further process can be started");
+    if (supervisor.program == 0) {
+        g_setenv(LAUNCH_VARIABLE, watch.seat.folder, true);
+        program_preload(library);
+        supervisor_restore(&supervisor);
+        program_execute(program);
+    }
+    int status = run_and_seal(&supervisor, &watch);
+    watch_clear(&watch);
+    return supervisor_end_like(status);
 }
 
 COMMAND(run, .position = 1, .operands = "PROGRAM [ARGUMENT...]",

@@ -14,6 +14,8 @@
 #define JOURNAL_MAGIC "WEFTJRNL"
 #define JOURNAL_FORMAT 1
 #define JOURNAL_SUFFIX ".journal"
+/* Follows the name until the journal can be read. */
+#define JOURNAL_UNBORN ".new"
 #define JOURNAL_BLOCK (128 * 1024)
 #define JOURNAL_DEFINITION_LANE 0
 #define JOURNAL_NAME_SIZE 128
@@ -21,13 +23,14 @@
 
 /* Who wrote the journal. Strings end in a zero. */
 struct journal_origin {
-    uint64_t start; /* the clock when the program started */
+    uint64_t start;     /* the clock when the program started */
+    uint64_t world;     /* alike in the processes that one MPI launcher started together */
+    uint64_t pid_space; /* see process.h */
     uint32_t pid;
     uint32_t rank, ranks; /* the launcher's word until MPI_Init; else JOURNAL_NO_RANK and 0 */
     uint32_t has_mpi;
     char job[JOURNAL_NAME_SIZE];
     char host[JOURNAL_NAME_SIZE];
-    char launch[JOURNAL_NAME_SIZE]; /* names the launcher's file, with the topology */
 };
 
 struct journal_header {
@@ -36,6 +39,7 @@ struct journal_header {
     _Atomic uint32_t stop_cause; /* an errno value, once recording has had to stop */
     _Atomic uint64_t stop_time;  /* the clock then; later records have gaps between them */
     struct journal_origin origin;
+    uint32_t lanes; /* how many have a live block */
 };
 
 static inline const char *journal_stop_text(int cause)
@@ -43,6 +47,14 @@ static inline const char *journal_stop_text(int cause)
     switch (cause) {
     case EMSGSIZE:
         return "the journal has reached --max-size";
+    case ENOBUFS:
+        return "the file system is nearly full, and the archive needs room too";
+    case EFBIG:
+        return "the archive would pass the file size limit";
+    case EINPROGRESS:
+        return "it was still running";
+    case ENODATA:
+        return "the end of its journal has not reached the trace directory";
     case EUSERS:
         return "the process has had more than 65,535 threads";
     case EOVERFLOW:

@@ -10,6 +10,7 @@ struct journal {
     int descriptor;
     struct journal_header header;
     GPtrArray *lanes; /* for each lane, a GArray of its blocks' places in the file, in order */
+    uint64_t bytes;   /* of records */
 };
 
 struct record {
@@ -27,10 +28,17 @@ struct journal_cursor {
     struct record record;
 };
 
-/* Reads the header alone. */
 MUST_CHECK bool journal_read_header(const char *path, struct journal_header *header,
                                     GError **error);
+/* Reads the header and finds the blocks. One of the next two comes before the first cursor. */
 struct journal *journal_open(const char *path, GError **error);
+/* For a journal whose process has ended: fails unless all blocks are there. */
+MUST_CHECK bool journal_require_whole(struct journal *journal, GError **error);
+/* For one that may still grow, or whose node may have been lost: keeps what all threads had
+ * recorded up to one instant, which is no earlier than the clock `last_alive` if nothing is
+ * missing. Sets the header's stop if that leaves something out. */
+MUST_CHECK bool journal_take_snapshot(struct journal *journal, uint64_t last_alive, bool is_running,
+                                      GError **error);
 void journal_close(struct journal *journal);
 
 /* The cursor stands before the lane's first record. */
@@ -38,6 +46,9 @@ struct journal_cursor journal_cursor_start(const struct journal *journal, unsign
 /* A second cursor at the same place. It may be used only until the first one moves. */
 struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor);
 void journal_cursor_release(struct journal_cursor *cursor);
+
+/* Copies a live block, although its thread may be writing. False with errno set on failure. */
+bool journal_read_live_block(int descriptor, off_t offset, struct block *block);
 
 bool journal_cursor_next_block(struct journal_cursor *cursor, GError **error);
 bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error);

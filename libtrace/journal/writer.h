@@ -10,6 +10,11 @@
 #include <string.h>
 #include <sys/types.h>
 
+struct journal_limits {
+    uint64_t size;              /* 0 for none */
+    const char *archive_folder; /* on the file system that will take the archive */
+};
+
 struct journal_writer {
     pthread_mutex_t lock;
     struct journal_header *header; /* mapped; NULL until journal_create() has succeeded */
@@ -17,8 +22,10 @@ struct journal_writer {
     int descriptor;
     dev_t device;
     ino_t inode;
-    uint64_t size, size_limit;
-    uint32_t lanes;
+    struct journal_limits limits;
+    uint64_t size, next_space_check;
+    int64_t space_at_start;
+    uint32_t ranks;
 };
 
 /* One thread at a time appends to a lane, without a lock. A zeroed lane has no room. */
@@ -27,9 +34,13 @@ struct lane {
     uint32_t used, capacity;
 };
 
-/* These return 0, or the errno value of the failure. A `size_limit` of 0 is none. */
+/* These return 0, or the errno value of the failure. */
 int journal_create(struct journal_writer *journal, const char *path,
-                   const struct journal_origin *origin, uint64_t size_limit);
+                   const struct journal_origin *origin, struct journal_limits limits);
+/* Readers see the journal from now on. It must hold the first definitions. */
+int journal_reveal(struct journal_writer *journal);
+/* Removes a journal that was never revealed. */
+void journal_abandon(struct journal_writer *journal);
 int journal_add_lane(struct journal_writer *journal, struct lane *lane);
 /* Copies the lane's block to the end of the file and empties it. */
 int journal_flush_lane(struct journal_writer *journal, struct lane *lane);

@@ -2,88 +2,260 @@
 
 #include "libtrace/archive/publish.h"
 #include "libtrace/seal/journal.h"
+#include "libtrace/seal/launch.h"
+#include "libtrace/seal/runs.h"
+#include "libtrace/support/folders.h"
+#include "libtrace/support/text_hash.h"
 
-#include <glib/gstdio.h>
+#include <inttypes.h>
+#include <unistd.h>
 
-/* NULL if there is none, which costs only the topology and the exit status. */
-static struct launch_header *read_launch(const char *path)
+static char *directory_of_launch(const char *folder)
 {
-    g_autofree char *bytes = NULL;
-    size_t size;
-    if (!g_file_get_contents(path, &bytes, &size, NULL) || size < sizeof(struct launch_header))
-        return NULL;
-    const struct launch_header *launch = (const void *)bytes;
-    if (memcmp(launch->magic, LAUNCH_MAGIC, sizeof launch->magic) != 0 ||
-        launch->format != JOURNAL_FORMAT ||
-        size < sizeof *launch + launch->cpu_count * sizeof(struct launch_cpu))
-        return NULL;
-    return (struct launch_header *)g_steal_pointer(&bytes);
+    g_autofree char *journals = g_path_get_dirname(folder);
+    return g_path_get_dirname(journals);
 }
 
-static bool seal_file(const char *directory, const char *path, const struct launch_header *launch,
-                      GError **error)
+static bool write_archive(const struct launch *launch, struct journal *journal, const char *archive,
+                          GError **error)
 {
-    struct journal *journal = journal_open(path, error);
-    if (!journal)
+    const struct launch_header *header = launch->header;
+    /* A copy from a scratch disk may have been cut off at any point. */
+    bool is_whole = launch->state == LAUNCH_OVER && journal->header.stop_cause != ENODATA &&
+                    !(header && header->is_over == OVER_BY_DECLARATION);
+    uint64_t last_alive = header ? header->last_alive : journal->header.origin.start;
+    return (is_whole ? journal_require_whole(journal, error)
+                     : journal_take_snapshot(journal, last_alive, launch->state == LAUNCH_RUNNING,
+                                             error)) &&
+           seal_journal(journal, header, archive, error);
+}
+
+/* The draft lies in the launch's folder, so that it goes with that after a kill. */
+static bool seal_for_good(const struct launch *launch, struct journal *journal, char **home,
+                          GError **error)
+{
+    const struct journal_origin *origin = &journal->header.origin;
+    g_autofree char *directory = directory_of_launch(launch->folder);
+    g_autofree char *name = g_build_filename(launch->folder, "archive", NULL);
+    if (runs_has_archive(directory, origin->job, journal_rank(origin)))
+        return true;
+    struct draft *draft = draft_begin(name, error);
+    if (!draft)
         return false;
-    g_autofree char *target =
-        g_strdup_printf("%s/rank-%u", directory, journal_rank(&journal->header.origin));
-    struct draft *draft = draft_begin(target, error);
-    bool done = draft && seal_journal(journal, launch, draft->path, error);
-    journal_close(journal);
-    if (draft && !done)
-        draft_discard(draft);
-    return done && draft_publish_once(draft, error) &&
-           (g_unlink(path) == 0 || fail_errno(error, "%s", path));
+    g_clear_pointer(home, g_free);
+    if (write_archive(launch, journal, draft->path, error))
+        *home = runs_publish(directory, origin->job, journal_rank(origin), draft->path, error);
+    draft_discard(draft);
+    return *home;
 }
 
-static int by_text(const void *left, const void *right)
+/* Removes the entries that match the patterns, and then the folder if that was all. */
+static void clear_folder(const char *folder, const char *const *patterns)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    for (; *patterns; patterns++) {
+        g_autoptr(GPtrArray) paths = folder_list(folder, *patterns);
+        for (unsigned i = 0; i < paths->len; i++)
+            remove_tree(paths->pdata[i]);
+    }
+    rmdir(folder);
 }
 
-static GPtrArray *list_journals(const char *folder, const char *prefix)
+static void remove_launch_folder(const char *folder)
 {
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_prefix(name, prefix) && g_str_has_suffix(name, JOURNAL_SUFFIX))
-            g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_text);
-    return names;
+    clear_folder(folder,
+                 (const char *[]){"*" JOURNAL_SUFFIX, "*" JOURNAL_SUFFIX JOURNAL_UNBORN,
+                                  ".weft-draft.*", "snapshot-*", "link-*", LAUNCH_FILE, NULL});
 }
 
-bool seal_launch(const char *directory, const char *launch_name, unsigned *journals, GError **error)
+static void remove_launch(const struct launch *launch)
 {
-    g_autofree char *folder = g_build_filename(directory, JOURNAL_FOLDER, NULL);
-    g_autofree char *prefix = g_strconcat(launch_name, ".", NULL);
-    g_autofree char *launch_path = g_strconcat(folder, "/", launch_name, LAUNCH_SUFFIX, NULL);
-    g_autofree struct launch_header *launch = read_launch(launch_path);
-    g_autoptr(GPtrArray) names = list_journals(folder, prefix);
-    *journals = names->len;
-    for (unsigned i = 0; i < names->len; i++) {
-        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-        if (!seal_file(directory, path, launch, error))
+    /* First, or one of them would pass for the program after a kill. */
+    for (unsigned i = 0; i < launch->left_out->len; i++)
+        unlink(launch->left_out->pdata[i]);
+    if (launch->has_scratch)
+        remove_launch_folder(launch->header->scratch);
+    remove_launch_folder(launch->folder);
+    g_autofree char *journals = g_path_get_dirname(launch->folder);
+    rmdir(journals);
+}
+
+static bool finish_launch(const struct launch *launch, GPtrArray *warnings, GError **error)
+{
+    g_autofree char *directory = directory_of_launch(launch->folder);
+    g_autofree char *home = NULL;
+    for (unsigned i = 0; i < launch->journals->len; i++)
+        if (!seal_for_good(launch, launch->journals->pdata[i], &home, error))
+            return false;
+    if (launch->is_guess)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("several programs have recorded, and %s has the one that "
+                                        "did most; put `weft run` before the one that you mean",
+                                        home ? home : directory));
+    remove_launch(launch);
+    return true;
+}
+
+static bool update_snapshot(const struct launch *launch, struct journal *journal, GError **error)
+{
+    uint32_t rank = journal_rank(&journal->header.origin);
+    g_autofree char *directory = directory_of_launch(launch->folder);
+    g_autofree char *pattern = g_strdup_printf("snapshot-%u-*", rank);
+    g_autoptr(GPtrArray) older = folder_list(launch->folder, pattern);
+    g_autofree char *facts =
+        g_strdup_printf("%s %" PRIu64 " %" PRIu64 " %" PRIu64 " %d", basename(journal->path),
+                        journal->bytes, (uint64_t)journal->header.stop_time,
+                        launch->header ? launch->header->last_alive : 0, launch->state);
+    g_autofree char *snapshot = g_strdup_printf("%s/snapshot-%u-%" PRIx64, launch->folder, rank,
+                                                text_hash(TEXT_HASH_START, facts));
+    if (access(snapshot, F_OK) != 0) {
+        struct draft *draft = draft_begin(snapshot, error);
+        if (!draft)
+            return false;
+        if (!write_archive(launch, journal, draft->path, error)) {
+            draft_discard(draft);
+            return false;
+        }
+        if (!draft_publish_once(draft, error))
             return false;
     }
-    g_unlink(launch_path);
-    g_rmdir(folder);
+    if (!runs_link_snapshot(directory, rank, snapshot, error))
+        return false;
+    for (unsigned i = 0; i < older->len; i++)
+        if (strcmp(older->pdata[i], snapshot) != 0)
+            remove_tree(older->pdata[i]);
     return true;
+}
+
+static bool snapshot_launch(const struct launch *launch, GPtrArray *warnings, GError **error)
+{
+    g_autofree char *directory = directory_of_launch(launch->folder);
+    for (unsigned i = 0; i < launch->journals->len; i++)
+        if (!update_snapshot(launch, launch->journals->pdata[i], error))
+            return false;
+    if (launch->state == LAUNCH_RUNNING)
+        g_ptr_array_add(warnings, g_strdup_printf("%s: the job still seems to run; going on with "
+                                                  "what it has recorded so far",
+                                                  directory));
+    else if (launch->journals->len)
+        g_ptr_array_add(warnings, g_strdup_printf("%s: the journals stay, since the job ran on "
+                                                  "another node and may be suspended; if it has "
+                                                  "ended, `weft seal --ended` frees their space",
+                                                  directory));
+    return true;
+}
+
+/* Another weft may seal the same launch, or move it aside, at any moment. */
+static bool is_gone(const char *folder)
+{
+    g_autoptr(GPtrArray) journals = launch_list_journals(folder);
+    return !journals->len && !folder_has(folder, LAUNCH_FILE);
+}
+
+static bool is_sealed(const struct launch *launch)
+{
+    g_autofree char *directory = directory_of_launch(launch->folder);
+    bool all = launch->journals->len;
+    for (unsigned i = 0; i < launch->journals->len; i++) {
+        const struct journal_origin *origin =
+            &((const struct journal *)launch->journals->pdata[i])->header.origin;
+        all &= runs_has_archive(directory, origin->job, journal_rank(origin));
+    }
+    return all;
+}
+
+static bool seal_launch(const char *folder, GPtrArray *warnings, GError **error)
+{
+    struct launch launch;
+    g_autoptr(GError) failure = NULL;
+    /* With neither a launch file nor a journal, its watcher is just starting. */
+    if (launch_load(&launch, folder, &failure) && (launch.header || launch.journals->len))
+        (launch.state == LAUNCH_OVER ? finish_launch : snapshot_launch)(&launch, warnings,
+                                                                        &failure);
+    if (failure && (is_gone(folder) || is_sealed(&launch))) {
+        g_clear_error(&failure);
+        if (is_gone(folder))
+            remove_launch_folder(folder);
+    }
+    launch_clear(&launch);
+    if (!failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+bool seal_own_launch(const char *folder, GPtrArray *warnings, GError **error)
+{
+    char moved[PATH_MAX];
+    if (!seal_launch(folder, warnings, error))
+        return false;
+    return !launch_path_moved(folder, moved) || is_gone(moved) ||
+           seal_launch(moved, warnings, error);
 }
 
 bool seal_directory(const char *directory, unsigned index, unsigned count, GPtrArray *warnings,
                     GError **error)
 {
-    g_autofree char *folder = g_build_filename(directory, JOURNAL_FOLDER, NULL);
-    g_autoptr(GPtrArray) names = list_journals(folder, "");
-    for (unsigned i = 0, journals; i < names->len; i++) {
-        char *name = names->pdata[i];
-        *strrchr(name, '.') = '\0';
-        char *process = strrchr(name, '.');
-        if (process)
-            *process = '\0';
-        if (g_str_hash(name) % count == index && !seal_launch(directory, name, &journals, error))
+    g_free(runs_tidy(directory));
+    g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
+    for (unsigned i = 0; i < launches->len; i++) {
+        const char *name = basename(launches->pdata[i]);
+        if (strtoul(strchr(name, '.') + 1, NULL, 10) % count == index &&
+            !runs_displace_launch(directory, name) &&
+            !seal_launch(launches->pdata[i], warnings, error))
             return false;
+    }
+    g_autoptr(GPtrArray) rest = runs_list_launches(directory, "*");
+    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    /* Ranks that are killed in MPI_Init leave these. */
+    if (!rest->len)
+        clear_folder(journals, (const char *[]){"[1-9]*-*.ranks", "[1-9]*-*.roster*", NULL});
+    return true;
+}
+
+bool seal_declare_over(const char *directory, GError **error)
+{
+    g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
+    for (unsigned i = 0; i < launches->len; i++) {
+        struct launch launch;
+        bool done =
+            launch_load(&launch, launches->pdata[i], error) && launch_declare_over(&launch, error);
+        launch_clear(&launch);
+        if (!done)
+            return false;
+    }
+    return true;
+}
+
+static bool view_launch(const char *folder, const char *view, GError **error)
+{
+    struct launch launch;
+    bool done = launch_load(&launch, folder, error);
+    for (unsigned i = 0; done && i < launch.journals->len; i++) {
+        struct journal *journal = launch.journals->pdata[i];
+        g_autofree char *archive =
+            g_strdup_printf("%s/rank-%u", view, journal_rank(&journal->header.origin));
+        done = access(archive, F_OK) == 0 || write_archive(&launch, journal, archive, error);
+    }
+    launch_clear(&launch);
+    return done;
+}
+
+bool seal_view(const char *directory, const char *view, GError **error)
+{
+    g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
+    for (unsigned i = 0; i < launches->len; i++) {
+        if (view_launch(launches->pdata[i], view, error))
+            continue;
+        if (!is_gone(launches->pdata[i]))
+            return false;
+        g_clear_error(error);
+    }
+    g_autoptr(GPtrArray) archives = folder_list(directory, "rank-[0-9]*");
+    for (unsigned i = 0; i < archives->len; i++) {
+        g_autofree char *target = g_canonicalize_filename(archives->pdata[i], NULL);
+        g_autofree char *link = g_build_filename(view, basename(target), NULL);
+        if (symlink(target, link) != 0 && errno != EEXIST)
+            return fail_errno(error, "cannot write %s", link);
     }
     return true;
 }

@@ -128,20 +128,20 @@ static uint64_t latest_time(const struct sealer *sealer)
     return time;
 }
 
-/* Returns when recording ended, as far as anyone saw. `launch` is of this very process, or NULL. */
+/* Returns when recording ended, as far as anyone saw. `launch` may be NULL. */
 static uint64_t judge_ending(struct sealer *sealer, const struct launch_header *launch)
 {
     const struct journal_header *header = &sealer->journal->header;
-    bool has_ended = launch && launch->has_ended;
+    bool has_status = launch && launch->has_status;
     if (header->stop_cause) {
         seal_mark_cut(sealer, "%s", journal_stop_text((int)header->stop_cause));
         return seal_clock_to_time(sealer, header->stop_time);
     }
-    if (has_ended && WIFSIGNALED(launch->wait_status))
+    if (has_status && WIFSIGNALED(launch->wait_status))
         seal_mark_cut(sealer, "it was ended by signal %d (%s)", WTERMSIG(launch->wait_status),
                       g_strsignal(WTERMSIG(launch->wait_status)));
-    else if (!has_ended && !sealer->has_exited)
-        seal_mark_cut(sealer, "it was killed");
+    else if (!has_status && !sealer->has_exited)
+        seal_mark_cut(sealer, "it was killed, or called _exit");
     return launch && !sealer->has_exited ? seal_clock_to_time(sealer, launch->last_alive) : 0;
 }
 
@@ -159,7 +159,7 @@ static void end_program(struct sealer *sealer, const struct launch_header *launc
         seal_cut_regions(sealer->threads->pdata[i]);
 
     struct seal_thread *main_thread = sealer->threads->pdata[0];
-    bool has_status = launch && launch->has_ended && WIFEXITED(launch->wait_status);
+    bool has_status = launch && launch->has_status && WIFEXITED(launch->wait_status);
     main_thread->time = latest_time(sealer);
     WRITE(main_thread, ProgramEnd,
           has_status ? WEXITSTATUS(launch->wait_status) : OTF2_UNDEFINED_INT64);
@@ -187,11 +187,14 @@ static void run_sealer(struct sealer *sealer, const struct launch_header *launch
     replay_definitions(sealer);
     begin_program(sealer, main_thread);
     replay_events(sealer);
-    /* Behind a wrapper script the launcher has seen the script's end, not the program's. */
+    /* Behind a wrapper script the watcher has seen the script's end. That says something about the
+     * program's only if both were cut short. */
+    bool tells_end =
+        launch &&
+        (launch->program_pid == sealer->journal->header.origin.pid ||
+         (!sealer->has_exited && (!launch->has_status || WIFSIGNALED(launch->wait_status))));
     if (!sealer->error)
-        end_program(sealer, launch && launch->program_pid == sealer->journal->header.origin.pid
-                                ? launch
-                                : NULL);
+        end_program(sealer, tells_end ? launch : NULL);
     for (unsigned i = 0; i < sealer->threads->len; i++)
         seal_close_location(sealer->threads->pdata[i]);
     define_summary(sealer);

@@ -3,22 +3,33 @@
 
 #include "libruntime/gomp/entry_point.h"
 
-void work_begin(enum construct construct, site_id site)
-{
-    struct frame *frame = current_frame();
-    frame->work = construct;
-    frame->work_site = site;
-    frame->works_begun++;
-    frame->is_work_recorded = is_recording(GROUP_WORKSHARING);
-    if (frame->is_work_recorded)
-        NOTE(scope_begin, clock_now(), construct, site);
-}
-
 static void work_end(struct frame *frame)
 {
     if (frame->is_work_recorded)
         NOTE(scope_end, clock_now(), frame->work);
     frame->is_work_recorded = false;
+}
+
+/* A `single` may have ended long ago. If what follows is recorded, the sealer ends it there and
+ * keeps open the regions that began in between. */
+static void single_end(struct frame *frame, bool is_next_recorded)
+{
+    if (!is_next_recorded)
+        work_end(frame);
+    frame->is_work_recorded = false;
+}
+
+void work_begin(enum construct construct, site_id site)
+{
+    struct frame *frame = current_frame();
+    bool is_recorded = is_recording(GROUP_WORKSHARING);
+    single_end(frame, is_recorded);
+    frame->work = construct;
+    frame->work_site = site;
+    frame->works_begun++;
+    frame->is_work_recorded = is_recorded;
+    if (is_recorded)
+        NOTE(scope_begin, clock_now(), construct, site);
 }
 
 INTERPOSE(unsigned, GOMP_sections_start, "GOMP_1.0", GROUP_WORKSHARING, BY_CALLER, (unsigned count),
@@ -86,7 +97,10 @@ static enum construct begin_barrier(struct call call, bool ends_work)
     enum construct barrier =
         ends_work || follows_single ? CONSTRUCT_IMPLICIT_BARRIER : CONSTRUCT_BARRIER;
     site_id site = ends_work && frame->work ? frame->work_site : site_of_call(call);
-    work_end(frame);
+    if (follows_single)
+        single_end(frame, is_recording(GROUP_TEAMS));
+    else
+        work_end(frame);
     frame->work = 0;
     note_scope_begin(GROUP_TEAMS, barrier, site);
     return barrier;

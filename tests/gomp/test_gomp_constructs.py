@@ -110,6 +110,28 @@ def test_target_regions_and_leagues_on_the_host(tmp_path):
             for kind in ("", " enter data", " update", " exit data")] == [2, 1, 1, 1]
 
 
+def test_a_target_that_may_be_discarded_is_a_region_without_a_task(tmp_path):
+    facts, trace = record(tmp_path, "constructs.c", "targets")
+    assert facts == untraced("constructs.c", "targets")
+    assert len(trace.named("!$omp target")) == 2
+    assert sum(bool(task.flags & archive.TARGET) for task in trace.tasks.values()) == 1
+
+
+def test_nested_teams_with_threads_of_their_own(tmp_path):
+    facts, trace = record(tmp_path, "constructs.c", "short_lived_threads")
+    inner = [begin for begin in trace.of_kind("ThreadTeamBegin") if begin.thread_team.parent]
+    assert len(inner) == len(facts["member"])
+    assert {len(begin.thread_team.group.members) for begin in inner} == {3}
+
+
+def test_single_nowait_ends_at_the_next_barrier_and_no_region_with_it(tmp_path):
+    _, trace = record(tmp_path, "constructs.c", "single_nowait")
+    assert sorted((told.metric.members[0].name, [archive.construct(each) for each in told.stack])
+                  for told in trace.of_kind("Metric")) == [
+        *[("after", ["!$omp parallel", "phase"])] * 2,
+        ("in block", ["!$omp parallel", "!$omp single", "!$omp single sblock"])]
+
+
 def test_taskyield_is_recorded_on_request(tmp_path):
     facts, trace = record(tmp_path / "a", "constructs.c", "yields", options=["--detail", "runtime"])
     assert len(trace.named("!$omp taskyield")) == len(facts["yield"])

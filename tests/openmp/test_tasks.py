@@ -94,7 +94,8 @@ def test_early_and_late_fulfil(record, compiler):
     assert tasks["successor"].predecessors == {tasks["late"].id}
     assert tasks["successor"].moments["started"].time > late["completed"].time
     counts = run.report()["tasks"]
-    assert [counts[key] for key in ("created", "completed", "detached", "cancelled")] == [4, 4, 1, 0]
+    assert (counts["created"], counts["completed"]) == (4, 4)
+    assert (counts["detached"], counts["cancelled"]) == (1, 0)
 
 
 @pytest.mark.parametrize("scene, last_work", [("detached_outlives_main", "fulfil"),

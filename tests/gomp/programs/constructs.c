@@ -1,10 +1,5 @@
 /* Constructs that libgomp runs in a way of its own. */
-#include "facts.h"
-
-#include <omp.h>
-#include <pthread.h>
-#include <string.h>
-#include <weft.h>
+#include "openmp/programs/scenes.h"
 
 static void join_barrier(void)
 {
@@ -141,19 +136,31 @@ static void old_region(void)
     GOMP_parallel_end();
 }
 
-int main(int argc, char **argv)
+/* libgomp starts new threads for each inner team. */
+static void short_lived_threads(void)
 {
-    static const struct {
-        const char *name;
-        void (*play)(void);
-    } scenes[] = {{"join_barrier", join_barrier},
-                  {"copyprivate", copyprivate},
-                  {"undeferred_waits", undeferred_waits},
-                  {"depend_objects", depend_objects},
-                  {"targets", targets},
-                  {"yields", yields},
-                  {"old_region", old_region}};
-    for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
-        if (strcmp(argv[argc - 1], scenes[i].name) == 0)
-            scenes[i].play();
+#pragma omp parallel num_threads(4)
+    for (int i = 0; i < 25; i++) {
+#pragma omp parallel num_threads(3)
+        fact("member", omp_get_thread_num());
+    }
 }
+
+static void single_nowait(void)
+{
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp single nowait
+        weft_value("in block", 1);
+        weft_region_begin("phase");
+#pragma omp barrier
+        weft_value("after", 1);
+        weft_region_end("phase");
+    }
+#pragma omp single nowait
+    fact("alone", 1);
+}
+
+SCENES(SCENE(join_barrier), SCENE(copyprivate), SCENE(undeferred_waits), SCENE(depend_objects),
+       SCENE(targets), SCENE(yields), SCENE(old_region), SCENE(short_lived_threads),
+       SCENE(single_nowait))

@@ -8,7 +8,9 @@ import otf2
 
 import harness
 
-GENERIC, SPMD, GENERIC_SPMD, HOST = 1, 2, 3, 4
+# The values of weft::kernel_mode, in the order of the kernels in modes.c.
+MODES = {"SPMD": 2, "generic turned SPMD": 3, "generic": 1}
+HOST = 4
 
 
 @functools.cache

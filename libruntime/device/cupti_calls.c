@@ -62,7 +62,8 @@ void cupti_note_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId
             begin_own_call(call->functionName);
         if (purpose == PURPOSE_ISSUE && (is_own ? is_recorded : offload_call.is_operating))
             NOTE(gpu_call, clock_now(), call->correlationId);
-    } else if (is_own && depth && --depth == 0 && is_recorded) {
-        NOTE(cuda_end, thread_observe(), 0);
+    } else if (is_own && depth) {
+        if (--depth == 0 && is_recorded)
+            NOTE(cuda_end, thread_observe(), 0);
     }
 }

@@ -47,6 +47,8 @@ static site_id site_of_construct(const struct source_place *place, const void *c
     static const char nameless[] = ";unknown;";
     if (!is_enabled(GROUP_DEVICES | GROUP_TASKS))
         return 0;
+    if (!place)
+        return ompt_site(caller);
     site_id site = site_of(place);
     if (UNLIKELY(states[site] == UNSEEN)) {
         bool is_named =

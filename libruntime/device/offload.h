@@ -28,6 +28,6 @@ void offload_close(void);
 ompt_callback_t offload_callback(ompt_callbacks_t event);
 
 /* Defines the execution mode of each kernel in a device's ELF image. */
-void image_define_modes(uint16_t device, const void *image, size_t size);
+void image_define_modes(uint16_t device, const void *bytes, size_t size);
 
 #pragma GCC visibility pop

@@ -25,7 +25,7 @@ def program(source, *flags, **options):
 
 
 def gpu_program(source, architecture="sm_90"):
-    """Clang assembles and links for a GPU with CUDA's ptxas and nvlink."""
+    """Clang assembles and links for a GPU with CUDA's ptxas, nvlink and libdevice."""
     fetched = harness.ROOT / "build" / "cuda"
     return harness.program(
         source, "-O2", f"--offload-arch={architecture}", f"-Wl,-rpath,{llvm_libraries()}",

@@ -38,8 +38,9 @@ void seal_gpu_activity(struct seal_thread *thread, const struct record_gpu_activ
     if (activities->count++ % BATCH_SIZE == 0)
         g_array_append_vals(activities->lowest, &(uint32_t){UINT32_MAX}, 1);
     uint32_t *lowest = (uint32_t *)activities->lowest->data;
-    for (unsigned batch = activities->lowest->len; batch-- && lowest[batch] > correlation;)
-        lowest[batch] = correlation;
+    for (unsigned batch = activities->lowest->len; batch && lowest[batch - 1] > correlation;
+         batch--)
+        lowest[batch - 1] = correlation;
 }
 
 static void keep(struct activities *activities, const struct record_gpu_activity *activity)

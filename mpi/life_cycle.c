@@ -1,7 +1,9 @@
 /* MPI_Init, MPI_Finalize and MPI_Pcontrol. */
 #include "libruntime/pause.h"
 #include "libruntime/sites.h"
+#include "mpi/clock_offsets.h"
 #include "mpi/communicators.h"
+#include "mpi/roster.h"
 #include "mpi/skipped.h"
 
 static _Atomic bool is_initialized;
@@ -20,6 +22,7 @@ static int close_down(MPI_Comm comm, int key, void *value, void *state)
     if (mpi_is_traced)
         NOTE(mpi_closing, clock_now(), 0);
     mpi_is_traced = false;
+    clock_offsets_finish();
     return MPI_SUCCESS;
 }
 
@@ -34,6 +37,7 @@ static void start_tracing(bool is_recorded)
         comms_start();
     PMPI(Comm_create_keyval)(keep_to_self, close_down, &key, NULL);
     PMPI(Comm_set_attr)(library.self, key, NULL);
+    clock_offsets_start((uint32_t)ranks);
     recorder_take_clock_pair();
     is_initialized = true;
     mpi_is_traced = is_recorded;
@@ -52,10 +56,14 @@ void wrap_init(struct call *call)
     call->is_noted = is_wanted && is_enabled(GROUP_MPI);
     call->site = site_of(call->return_address);
     call_enter(call);
+    if (is_wanted)
+        roster_sign_up();
     call->result = call_with(call->real, call->words);
     bool has_succeeded = (int)call->result == MPI_SUCCESS;
     if (is_wanted && has_succeeded)
         start_tracing(call->is_noted);
+    else if (is_wanted)
+        roster_remove();
     call_leave(call, has_succeeded);
 }
 
@@ -68,8 +76,10 @@ void wrap_finalize(struct call *call)
     call_enter(call);
     open_call_frame = 0;
     call->result = call_with(call->real, call->words);
-    if (was_initialized)
+    if (was_initialized) {
+        roster_remove();
         NOTE(mpi_finalized, thread_observe(), 0);
+    }
 }
 
 void wrap_control(struct call *call)

@@ -34,6 +34,9 @@ enum {
 /* A wait names no more requests before it blocks, so that a loop of MPI_Waitany stays small. */
 #define AWAITED_LIMIT 32
 
+/* Two nodes' clocks are taken to differ in rate by at most one part in this. */
+#define CLOCK_DRIFT_DIVISOR 10000
+
 enum skipped_kind {
     SKIPPED_SENDS,
     SKIPPED_RECEIVES,

@@ -5,8 +5,7 @@
 
 /* Between measurements that are closer than this, the slope would be mostly noise. */
 #define SHORTEST_SPAN 100e6
-/* How far two crystals can differ in rate, and how much that can change during a run. */
-#define DRIFT_BOUND 100e-6
+/* How much the rate of a crystal is taken to change during a run. */
 #define WANDER_BOUND 0.2e-6
 
 void seal_mpi_clock(struct seal_thread *thread, const struct record_mpi_clock *record)
@@ -33,7 +32,7 @@ void mpi_finish_clocks(struct sealer *sealer)
                      (uint64_t)first->offset - (uint64_t)last->offset);
     } else {
         uint64_t end = ((const struct seal_thread *)sealer->threads->pdata[0])->time;
-        error += (uint64_t)((double)(end - MIN(end, first->nanoseconds)) * DRIFT_BOUND);
+        error += (end - MIN(end, first->nanoseconds)) / CLOCK_DRIFT_DIVISOR;
     }
     seal_text_property(sealer, PROPERTY_CLOCK_OFFSETS, text->str);
     seal_number_property(sealer, PROPERTY_CLOCK_ERROR, error);

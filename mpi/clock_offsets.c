@@ -1,0 +1,144 @@
+#include "mpi/clock_offsets.h"
+
+#include "libruntime/thread.h"
+#include "mpi/library.h"
+#include "mpi/roster.h"
+
+#include <stdlib.h>
+#include <sys/timex.h>
+
+/* The fastest round trip counts. Times are nanoseconds. */
+#define FEWEST_TRIPS 20
+#define MOST_TRIPS 300
+#define GOOD_ERROR 1000
+#define LONGEST_MEASUREMENT 2000000000
+
+/* Ranks here are places on the roster, which is also their order in `comm`. */
+static struct {
+    MPI_Comm comm;
+    int *leaders; /* the first rank of each node, then the count of ranks; NULL on one clock */
+    int nodes, node, rank;
+} tree;
+
+static void send_to(int rank, const void *data, int size)
+{
+    PMPI(Send)(data, size, library.byte, rank, 0, tree.comm);
+}
+
+static void receive_from(int rank, void *data, int size)
+{
+    PMPI(Recv)(data, size, library.byte, rank, 0, tree.comm, MPI_STATUS_IGNORE);
+}
+
+static struct record_mpi_clock ask_time(int parent)
+{
+    struct record_mpi_clock best = {.error = UINT64_MAX}, answer;
+    uint64_t start = 0, shortest = UINT64_MAX;
+    bool goes_on = true;
+    for (int trip = 1; goes_on; trip++) {
+        uint64_t before = clock_nanoseconds();
+        send_to(parent, &goes_on, sizeof goes_on);
+        receive_from(parent, &answer, sizeof answer);
+        uint64_t after = clock_nanoseconds(), half = (after - before + 1) / 2;
+        if (half < shortest) {
+            shortest = half;
+            best = (struct record_mpi_clock){
+                before + half, (int64_t)(answer.nanoseconds - before - half) + answer.offset,
+                answer.error + half};
+        }
+        /* The first trip also waits for the parent to get here. */
+        start = start ? start : after;
+        goes_on = trip < FEWEST_TRIPS || (shortest > GOOD_ERROR && trip < MOST_TRIPS &&
+                                          after - start < LONGEST_MEASUREMENT);
+    }
+    send_to(parent, &goes_on, sizeof goes_on);
+    return best;
+}
+
+static void tell_time(int child, struct record_mpi_clock own)
+{
+    for (bool goes_on; receive_from(child, &goes_on, sizeof goes_on), goes_on;) {
+        struct record_mpi_clock answer = {clock_nanoseconds(), own.offset, own.error};
+        if (tree.node > 0)
+            answer.error += (answer.nanoseconds - own.nanoseconds) / CLOCK_DRIFT_DIVISOR;
+        send_to(child, &answer, sizeof answer);
+    }
+}
+
+static void measure(void)
+{
+    struct record_mpi_clock own = {0};
+    int leader = tree.leaders[tree.node];
+    if (tree.rank != leader)
+        receive_from(leader, &own, sizeof own);
+    for (int step = 1; tree.rank == leader && step < tree.nodes; step *= 2) {
+        if (tree.node < step && tree.node + step < tree.nodes)
+            tell_time(tree.leaders[tree.node + step], own);
+        else if (tree.node >= step && tree.node < 2 * step)
+            own = ask_time(tree.leaders[tree.node - step]);
+    }
+    for (int rank = leader + 1; tree.rank == leader && rank < tree.leaders[tree.node + 1]; rank++)
+        send_to(rank, &own, sizeof own);
+    if (tree.node > 0)
+        DEFINE(mpi_clock, own.nanoseconds, own.offset, own.error);
+}
+
+static void build_tree(const struct roster *roster, int own_index)
+{
+    int count = (int)roster->count;
+    tree.rank = own_index;
+    tree.leaders = malloc((2 * (size_t)count + 1) * sizeof(int));
+    if (!tree.leaders)
+        return;
+    int *world_ranks = tree.leaders + count + 1;
+    for (int i = 0; i < count; i++) {
+        world_ranks[i] = (int)roster->entries[i].rank;
+        if (i == 0 || roster->entries[i].clock != roster->entries[i - 1].clock)
+            tree.leaders[tree.nodes++] = i;
+        if (i == own_index)
+            tree.node = tree.nodes - 1;
+    }
+    tree.leaders[tree.nodes] = count;
+
+    /* Of all ways to make a communicator, only this one leaves the other ranks alone. */
+    MPI_Group world, traced;
+    PMPI(Comm_group)(library.world, &world);
+    PMPI(Group_incl)(world, count, world_ranks, &traced);
+    PMPI(Comm_create_group)(library.world, traced, 0, &tree.comm);
+    PMPI(Group_free)(&traced);
+    PMPI(Group_free)(&world);
+}
+
+/* The other ranks may be on nodes that have trace directories of their own. All that those have
+ * in common with this one is the time of day. */
+static void fall_back_to_calendar(int64_t offset)
+{
+    struct timex state = {.maxerror = 16000000};
+    ntp_adjtime(&state);
+    DEFINE(mpi_clock, clock_nanoseconds(), offset, (uint64_t)state.maxerror * 1000);
+}
+
+void clock_offsets_start(uint32_t ranks)
+{
+    uint32_t own_index;
+    struct roster *roster = roster_read(ranks, &own_index);
+    if (roster && roster->entries[0].clock != roster->entries[roster->count - 1].clock)
+        build_tree(roster, (int)own_index);
+    else if (roster ? roster->count < ranks : ranks > 1)
+        fall_back_to_calendar(roster ? roster->to_calendar : clock_to_calendar());
+    free(roster);
+    if (tree.leaders)
+        measure();
+}
+
+void clock_offsets_finish(void)
+{
+    if (!tree.leaders)
+        return;
+    /* Otherwise an offset could be hours old by the time that it is passed on. */
+    PMPI(Barrier)(tree.comm);
+    measure();
+    PMPI(Comm_free)(&tree.comm);
+    free(tree.leaders);
+    tree.leaders = NULL;
+}

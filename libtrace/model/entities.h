@@ -59,6 +59,7 @@ struct process {
     struct thread *threads; /* CPU threads first, the main thread leading; then streams, metrics */
     uint32_t thread_count;
     bool selected, paused;
+    bool missing; /* the rank left no trace; it is cut too */
     /* Of a cut process: when it ended, and the innermost region of the first thread in one. */
     uint64_t end;
     const struct region *cut_in;
@@ -110,12 +111,13 @@ struct thread {
     uint32_t number; /* what users call it: its index in the process, which can have gaps */
     /* Private. */
     uint32_t capacity;
-    bool started, ended, attached, called;
+    bool alive, has_ended, attached, called;
     struct team *forked;
     struct message *finishing;
     struct collective_part *collective;
     struct device_operation *operation;
-    uint64_t poll_end;
+    uint64_t worked_until; /* its task's work is counted up to here */
+    uint64_t creating; /* key of the task that `weft::after` would belong to, or 0 */
     uint32_t cpu, tasks_created;
     /* Public again. */
     uint32_t location; /* index in the definitions */
@@ -139,7 +141,8 @@ struct team {
     uint32_t blocked, detached, offloaded;
     void *note; /* for the wait state analysis, which frees it in `team_gone` */
     /* Private. */
-    uint32_t comm, references, begun, ended;
+    uint32_t comm, references, begun, ended, fork_depth;
+    struct task *encountering;
     uint64_t depth;
     struct team *outer_fork;
 };
@@ -173,9 +176,9 @@ struct task {
     uint32_t successors_released; /* at its end: how many tasks became ready */
     uint32_t barriers;            /* of an implicit task: how many it has entered */
     /* Private. */
-    uint64_t key, children_depth, members;
-    uint32_t references, waiting_for, base, saved_count, acquired;
-    struct id_list successors;
+    uint64_t key, children_depth;
+    uint32_t references, waiting_for, base, saved_count;
+    GPtrArray *successors;
     struct frame *saved;
     struct thread *host;
     struct task *below;
@@ -197,18 +200,24 @@ struct communicator {
     /* A thread of each member, for MPI the main one; NULL for one that the archive lacks. */
     struct thread *const *members;
     /* Private. */
+    struct id_map *positions; /* process index to position + 1, filled on demand */
     uint32_t first_group_size; /* of another tool's intercommunicator, else 0 */
     struct collective_order *order;
 };
 
-/* An MPI call in which something happened to a message. */
+/* A rank's clock in the replay on an ideal network is the sum of these two. */
+struct stamp {
+    uint64_t outside, waited;
+};
+
+/* A call in which something happened to a message, a collective or a device. */
 struct call {
     const struct thread *thread; /* NULL if it was not recorded */
     const struct region *region; /* may be NULL */
     uint64_t begin;              /* of the call */
     uint64_t time;               /* of the record in it */
-    uint64_t task;
-    uint64_t team;
+    uint64_t task, team;
+    struct stamp stamp; /* from model->stamp */
 };
 
 enum message_fate {
@@ -230,12 +239,10 @@ struct message {
     struct call send_end; /* the call that completed the send; `time` is when it returned */
     struct call post;     /* of the receive */
     struct call receive;  /* `time` is never before send.time */
-    uint64_t send_note, send_end_note, post_note; /* what the model's `stamp` gave at each */
     /* Private. */
     struct message *next, *next_finishing;
-    struct channel *channel;
-    uint64_t skipped, order;
-    bool settled, sending, claimed;
+    uint64_t skipped;
+    bool queued, settled, sending, shown;
 };
 
 /* One operation of all members of a communicator, as far as they have arrived. */
@@ -243,7 +250,7 @@ struct collective {
     const struct communicator *communicator;
     OTF2_CollectiveOp operation;
     struct call last, root;        /* the latest arrival, and the root's */
-    uint64_t last_note, root_note; /* the highest `stamp` of an arrival, and the root's */
+    uint64_t highest_stamp; /* of the arrivals, summed */
     /* Private. */
     uint64_t number;
     uint32_t passed, inside;
@@ -286,3 +293,7 @@ struct lock {
     const struct region *held_in; /* where the previous holder took it */
     const struct thread *holder;  /* private */
 };
+
+/* Turns control characters into blanks, so that a user's name cannot break a line or steer a
+ * terminal. Works in place. */
+char *plain_line(char *text);

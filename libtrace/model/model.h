@@ -71,8 +71,9 @@ struct metric_value {
 struct observer {
     OBSERVER_CALLBACKS(AS_CALLBACK)
     /* Normally an observer sees only the selection, as if it were the whole trace: at its start
-     * `enter` and `status` for what is open, and the reverse at its end. Other callbacks come if
-     * their time and thread are selected. With this set it sees everything. */
+     * `enter`, `device_begin` and `status` for what is open, and the reverse at its end. Other callbacks come if
+     * their time and thread are selected. With this set it sees all ranks, from the start; the
+     * run still ends at `to`. */
     bool ignores_selection;
 };
 #undef AS_CALLBACK
@@ -97,8 +98,8 @@ struct model {
     struct flaws flaws;
     /* Optional: is told the share of events done, now and then. */
     void (*progress)(double share);
-    /* Optional: gives the notes that messages and collectives carry from one rank to another. */
-    uint64_t (*stamp)(void *context, const struct thread *thread);
+    /* Optional: gives what messages and collectives carry from one rank to another. */
+    struct stamp (*stamp)(void *context, const struct thread *thread);
     void *stamp_context;
 };
 

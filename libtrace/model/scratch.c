@@ -1,0 +1,43 @@
+#include "libtrace/model/scratch.h"
+
+#include <unistd.h>
+
+static bool scratch_failed(GError **error)
+{
+    return fail_errno(error, "a temporary file in %s (TMPDIR chooses the place)", g_get_tmp_dir());
+}
+
+bool scratch_write(struct scratch *scratch, const void *data, size_t size, uint64_t offset,
+                   GError **error)
+{
+    if (!scratch->is_open) {
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "weft-XXXXXX", NULL);
+        scratch->descriptor = g_mkstemp(path);
+        if (scratch->descriptor < 0)
+            return scratch_failed(error);
+        scratch->is_open = true;
+        unlink(path);
+    }
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(scratch->descriptor, (const char *)data + done, size - done,
+                                 (off_t)(offset + done));
+        if (written <= 0)
+            return scratch_failed(error);
+        done += (size_t)written;
+    }
+    return true;
+}
+
+bool scratch_read(const struct scratch *scratch, void *data, size_t size, uint64_t offset,
+                  GError **error)
+{
+    return pread(scratch->descriptor, data, size, (off_t)offset) == (ssize_t)size ||
+           scratch_failed(error);
+}
+
+void scratch_close(struct scratch *scratch)
+{
+    if (scratch->is_open)
+        close(scratch->descriptor);
+    scratch->is_open = false;
+}

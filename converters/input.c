@@ -34,8 +34,9 @@ static uint64_t time_option(const struct input *input, const char *option, const
 {
     uint64_t time = fallback;
     if (text && !parse_time(text, &time))
-        exit(command_misused(input->command, "%s takes a time such as 1.5, 20ms, 7us or 80ns, not '%s'",
-                             option, text));
+        exit(command_misused(input->command,
+                             "%s takes a time such as 1.5, 20ms, 7us or 80ns, not '%s'", option,
+                             text));
     return time;
 }
 
@@ -172,7 +173,7 @@ char **input_describe_cut(const struct model *model)
         g_ptr_array_add(lines, g_strdup_printf("%u more ranks ended early", cut - MOST_CUT_LINES));
     if (missing->len)
         g_ptr_array_add(lines, g_strdup_printf(strpbrk(missing->str, ",-") ? "ranks %s are missing"
-                                                                            : "rank %s is missing",
+                                                                           : "rank %s is missing",
                                                missing->str));
     g_ptr_array_add(lines, NULL);
     return (char **)g_ptr_array_free(lines, false);

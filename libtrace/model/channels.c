@@ -42,11 +42,11 @@ static void drop_if_empty(struct channel *channel)
     g_free(channel);
 }
 
-#define APPEND(first, last, entry)                  \
-    do {                                            \
-        (entry)->next = NULL;                       \
+#define APPEND(first, last, entry)                       \
+    do {                                                 \
+        (entry)->next = NULL;                            \
         *((first) ? &(last)->next : &(first)) = (entry); \
-        (last) = (entry);                           \
+        (last) = (entry);                                \
     } while (0)
 
 static struct message *remove_send(struct channel *channel, struct message *previous)

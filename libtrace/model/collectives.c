@@ -142,7 +142,8 @@ void collective_request(struct engine *engine, struct thread *thread, uint64_t r
     if (place >= foreseen->len)
         return;
     struct foreseen_collective what = g_array_index(foreseen, struct foreseen_collective, place);
-    struct collective_part *part = what.comm == DEF_NONE ? NULL : arrive(engine, thread, what, false);
+    struct collective_part *part =
+        what.comm == DEF_NONE ? NULL : arrive(engine, thread, what, false);
     if (part)
         id_map_put(&process->collectives, request, part);
 }

@@ -25,7 +25,8 @@ static enum device_operation_kind kind_of(const struct region *region, const str
 static void tie_to_launch(struct engine *engine, struct device_operation *operation)
 {
     const struct thread *stream = operation->stream;
-    g_autofree struct call *launch = id_map_take(&stream->process->private->launches, operation->id);
+    g_autofree struct call *launch =
+        id_map_take(&stream->process->private->launches, operation->id);
     if (!launch) {
         flaw(engine, RULE_DEVICE_LAUNCH, stream, "operation %" PRIu64 " runs before its launch",
              operation->id);

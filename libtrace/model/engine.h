@@ -8,10 +8,10 @@
 #define MOST_OBSERVERS 16
 
 /* For each callback, those who have it; the list ends with a NULL function. */
-#define AS_LISTENERS(name, type)                                    \
-    struct {                                                        \
+#define AS_LISTENERS(name, type)                                   \
+    struct {                                                       \
         void (*call)(void *, const struct thread *, const type *); \
-        void *context;                                              \
+        void *context;                                             \
     } name[MOST_OBSERVERS + 1];
 struct audience {
     OBSERVER_CALLBACKS(AS_LISTENERS)
@@ -26,9 +26,9 @@ enum audience_kind {
 };
 
 struct process_private {
-    struct id_map tasks;   /* open tasks and join nodes, by key */
-    struct id_map history; /* pages of ended ones */
-    struct id_map channels; /* of messages to this process */
+    struct id_map tasks;                        /* open tasks and join nodes, by key */
+    struct id_map history;                      /* pages of ended ones */
+    struct id_map channels;                     /* of messages to this process */
     struct id_map sends, receives, collectives; /* open requests */
     struct id_map launches, locks;
     struct foresight *foresight;
@@ -60,18 +60,16 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
     return engine->in_window && thread->process->selected;
 }
 
-#define TELL(engine, audience, name, thread, argument)                              \
-    for (__auto_type listener = (engine)->audiences[audience].name; listener->call; \
-         listener++)                                                                \
+#define TELL(engine, audience, name, thread, argument)                                          \
+    for (__auto_type listener = (engine)->audiences[audience].name; listener->call; listener++) \
     listener->call(listener->context, thread, argument)
 
-#define EMIT(engine, name, thread, argument)                                                  \
+#define EMIT(engine, name, thread, argument)                                                      \
     TELL(engine, is_selected(engine, thread) ? AUDIENCE_ALL : AUDIENCE_UNSELECTIVE, name, thread, \
          argument)
 
 /* Unlike g_new0(), this goes through the allocator's fast path. */
-#define NEW(type, ...) \
-    ((type *)memcpy(g_malloc(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+#define NEW(type, ...) ((type *)memcpy(g_malloc(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
 
 static inline struct moment moment_now(const struct engine *engine, const struct thread *thread)
 {

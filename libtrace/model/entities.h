@@ -117,7 +117,7 @@ struct thread {
     struct collective_part *collective;
     struct device_operation *operation;
     uint64_t worked_until; /* its task's work is counted up to here */
-    uint64_t creating; /* key of the task that `weft::after` would belong to, or 0 */
+    uint64_t creating;     /* key of the task that `weft::after` would belong to, or 0 */
     uint32_t cpu, tasks_created;
     /* Public again. */
     uint32_t location; /* index in the definitions */
@@ -200,7 +200,7 @@ struct communicator {
     /* A thread of each member, for MPI the main one; NULL for one that the archive lacks. */
     struct thread *const *members;
     /* Private. */
-    struct id_map *positions; /* process index to position + 1, filled on demand */
+    struct id_map *positions;  /* process index to position + 1, filled on demand */
     uint32_t first_group_size; /* of another tool's intercommunicator, else 0 */
     struct collective_order *order;
 };
@@ -249,7 +249,7 @@ struct message {
 struct collective {
     const struct communicator *communicator;
     OTF2_CollectiveOp operation;
-    struct call last, root;        /* the latest arrival, and the root's */
+    struct call last, root; /* the latest arrival, and the root's */
     uint64_t highest_stamp; /* of the arrivals, summed */
     /* Private. */
     uint64_t number;

@@ -224,7 +224,8 @@ static bool run_batch(struct engine *engine, const struct batch *batch)
     for (unsigned i = 0; i < batch->count; i++) {
         const struct event *event = &batch->events[i];
         if (i + PREFETCH_DISTANCE < batch->count) {
-            const char *later = (const char *)engine->by_location[event[PREFETCH_DISTANCE].location];
+            const char *later =
+                (const char *)engine->by_location[event[PREFETCH_DISTANCE].location];
             __builtin_prefetch(later);
             __builtin_prefetch(later + 64);
         }

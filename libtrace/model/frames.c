@@ -122,7 +122,8 @@ static void read_call_attributes(struct engine *engine, struct thread *thread, s
                                  const struct event *event)
 {
     if (event_has(event, ATTRIBUTE_CALLERS) &&
-        event_attribute(event, ATTRIBUTE_CALLERS) < engine->model.definitions->calling_contexts.count)
+        event_attribute(event, ATTRIBUTE_CALLERS) <
+            engine->model.definitions->calling_contexts.count)
         frame->callers = (uint32_t)event_attribute(event, ATTRIBUTE_CALLERS);
     frame->polls = event_attribute(event, ATTRIBUTE_POLLS);
     if (!frame->polls)

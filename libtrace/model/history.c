@@ -17,8 +17,8 @@ void history_init(struct history *history, uint32_t threads)
 {
     /* Each thread numbers its own tasks, so each needs a page. */
     size_t capacity = RESIDENT_BYTES / PAGE_BYTES + 2 * (size_t)threads;
-    *history = (struct history){.resident = g_new0(struct history_page *, capacity),
-                                .capacity = capacity};
+    *history =
+        (struct history){.resident = g_new0(struct history_page *, capacity), .capacity = capacity};
 }
 
 static struct ending *evict(struct history *history, struct history_page *page)

@@ -71,9 +71,9 @@ struct metric_value {
 struct observer {
     OBSERVER_CALLBACKS(AS_CALLBACK)
     /* Normally an observer sees only the selection, as if it were the whole trace: at its start
-     * `enter`, `device_begin` and `status` for what is open, and the reverse at its end. Other callbacks come if
-     * their time and thread are selected. With this set it sees all ranks, from the start; the
-     * run still ends at `to`. */
+     * `enter`, `device_begin` and `status` for what is open, and the reverse at its end. Other
+     * callbacks come if their time and thread are selected. With this set it sees all ranks, from
+     * the start; the run still ends at `to`. */
     bool ignores_selection;
 };
 #undef AS_CALLBACK

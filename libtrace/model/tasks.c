@@ -37,6 +37,23 @@ static void misuse(struct engine *engine, const struct thread *thread, uint64_t 
     flaw(engine, RULE_TASK_LIFE_CYCLE, thread, "task %" PRIu64 " %s", id, what);
 }
 
+/* The running task, unless the runtime lets a task of its own create it on another's behalf. */
+static struct task *parent_of(const struct thread *thread, const struct event *event)
+{
+    if (!event_has(event, ATTRIBUTE_TASK))
+        return thread->task;
+    const struct process *process = thread->process;
+    uint64_t id = event_attribute(event, ATTRIBUTE_TASK) & ~JOIN_ID_BIT;
+    if ((uint32_t)id)
+        return id_map_get(&process->private->tasks, id);
+    for (uint32_t i = 0; i < process->thread_count; i++)
+        if (process->threads[i].number == id >> 32)
+            for (struct task *task = process->threads[i].task; task; task = task->below)
+                if (!task->id && task->team == thread->task->team)
+                    return task;
+    return NULL;
+}
+
 void task_create(struct engine *engine, struct thread *thread, const struct event *event)
 {
     struct process_private *process = thread->process->private;
@@ -50,12 +67,13 @@ void task_create(struct engine *engine, struct thread *thread, const struct even
     account_work(engine, thread);
     struct task *creator = thread->task;
     uint32_t flags = (uint32_t)event_attribute(event, ATTRIBUTE_TASK_FLAGS);
+    struct task *parent = flags & TASK_ADOPTED ? NULL : parent_of(thread, event);
     struct moment now = moment_now(engine, thread);
-    struct task *task =
-        NEW(struct task, .id = id, .key = key, .team = creator->team,
-            .parent = flags & TASK_ADOPTED ? NULL : creator, .type = innermost_region(thread),
-            .flags = flags, .created = now, .ready = now, .depth = creator->depth, .references = 1);
-    creator->references += task->parent != NULL;
+    struct task *task = NEW(struct task, .id = id, .key = key, .team = creator->team,
+                            .parent = parent, .type = innermost_region(thread), .flags = flags,
+                            .created = now, .ready = now, .depth = creator->depth, .references = 1);
+    if (parent)
+        parent->references++;
     task->team->references++;
     id_map_put(&process->tasks, key, task);
     thread->creating = key;
@@ -77,7 +95,8 @@ void task_suspend(struct engine *engine, struct thread *thread)
     struct task *task = thread->task;
     task->saved_count = thread->depth - task->base;
     if (task->saved_count)
-        task->saved = g_memdup2(&thread->frames[task->base], task->saved_count * sizeof *task->saved);
+        task->saved =
+            g_memdup2(&thread->frames[task->base], task->saved_count * sizeof *task->saved);
     while (thread->depth > task->base)
         frame_pop(engine, thread, true);
     unhost(engine, thread);

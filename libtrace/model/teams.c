@@ -19,9 +19,9 @@ static struct team *new_team(struct engine *engine, struct thread *thread)
 static void push_implicit_task(struct thread *thread, struct team *team, uint32_t member)
 {
     team->references++;
-    thread->task = NEW(struct task, .team = team, .member = member, .depth = team->depth,
-                       .references = 1, .base = thread->depth, .host = thread,
-                       .below = thread->task);
+    thread->task =
+        NEW(struct task, .team = team, .member = member, .depth = team->depth, .references = 1,
+            .base = thread->depth, .host = thread, .below = thread->task);
 }
 
 void team_begin_own(struct thread *thread)
@@ -132,9 +132,10 @@ void team_begin(struct engine *engine, struct thread *thread, const struct event
         return;
     const struct communicator *communicator = &engine->model.communicators[event->ref];
     uint32_t member = member_number(communicator, thread);
-    struct team *team = member == DEF_NONE
-                            ? NULL
-                            : find_fork(engine, member ? communicator->members[0] : thread, event->ref);
+    struct team *team =
+        member == DEF_NONE
+            ? NULL
+            : find_fork(engine, member ? communicator->members[0] : thread, event->ref);
     if (!team) {
         flaw(engine, RULE_TEAM_INCOMPLETE, thread, "%s",
              member == DEF_NONE ? "the thread begins in a team that it is no member of"

@@ -73,9 +73,10 @@ bool cursor_advance(struct cursor *cursor, GError **error)
     return advance(cursor, error);
 }
 
-#define RESOLVE(KIND, MAPPING, id)                       \
-    definitions_index(decoding->definitions, DEF_##KIND, \
-                      translation_map(cursor->translation, OTF2_MAPPING_##MAPPING, (uint32_t)(id)))
+#define RESOLVE(KIND, MAPPING, id)         \
+    definitions_index(                     \
+        decoding->definitions, DEF_##KIND, \
+        translation_map(cursor->translation, OTF2_MAPPING_##MAPPING, (uint32_t)(id)))
 
 static uint64_t read_attribute_value(const struct cursor *cursor, const struct decoding *decoding,
                                      const uint8_t **at)

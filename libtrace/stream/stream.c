@@ -34,7 +34,9 @@ struct stream {
 static inline order_key key_of(const struct stream *stream, uint32_t index)
 {
     const struct cursor *cursor = &stream->cursors[index];
-    return cursor->finished ? NO_KEY : (order_key)cursor->ticks << 64 | (uint64_t)cursor->shift << 32 | index;
+    return cursor->finished
+               ? NO_KEY
+               : (order_key)cursor->ticks << 64 | (uint64_t)cursor->shift << 32 | index;
 }
 
 /* Fills the subtree's losers and returns its winner. */

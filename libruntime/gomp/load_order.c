@@ -48,7 +48,7 @@ static void find_root(const struct reading *reading, struct placed_object *objec
 static void add_needs(struct reading *reading, const ElfW(Dyn) * entries, const char *strings,
                       size_t root)
 {
-    for (const ElfW(Dyn) *entry = entries; strings && entry->d_tag != DT_NULL; entry++) {
+    for (const ElfW(Dyn) *entry = entries; entry && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag != DT_NEEDED)
             continue;
         reading->needs =

@@ -22,8 +22,10 @@ static const struct runtime *runtime_entering(const void *code)
 
 static const struct runtime *runtime_leaving(const void *code)
 {
-    return blocks.depth && --blocks.depth < BLOCK_LIMIT ? blocks.runtimes[blocks.depth]
-                                                        : runtime_of(code);
+    if (!blocks.depth)
+        return runtime_of(code);
+    blocks.depth--;
+    return blocks.depth < BLOCK_LIMIT ? blocks.runtimes[blocks.depth] : runtime_of(code);
 }
 
 /* The locks of constructs are named by addresses that no lock of the program can have. Threads

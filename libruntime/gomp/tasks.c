@@ -119,7 +119,7 @@ void task_copy(void *block, void *data)
     void *copy = (char *)block + header->data_offset;
     if (source->copy)
         source->copy(copy, source->data);
-    else if (source->size > header->data_offset)
+    else if (source->data)
         memcpy(copy, source->data, (size_t)source->size - header->data_offset);
 }
 

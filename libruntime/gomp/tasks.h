@@ -49,7 +49,8 @@ struct task_source {
 /* `flags` are GCC's. */
 void task_source_init(struct task_source *source, struct call call, body_function body, void *data,
                       copy_function copy, long size, long alignment, unsigned flags);
-void task_copy(void *block, void *source);
+/* `data` is a struct task_source. */
+void task_copy(void *block, void *data);
 void task_run(void *block);
 
 /* `depend` is GCC's list, or NULL. Returns the task's word. */

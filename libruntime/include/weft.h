@@ -35,8 +35,9 @@ static inline const struct weft_interface *weft_interface_(void)
 
 static inline void weft_region_begin_at(const char *name, const char *file, int line)
 {
-    if (weft_interface_()->region_begin)
-        weft_interface_()->region_begin(name, file, line);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->region_begin)
+        weft->region_begin(name, file, line);
 }
 
 /* A named region. It ends in the task in which it began, and regions nest. */
@@ -44,35 +45,40 @@ static inline void weft_region_begin_at(const char *name, const char *file, int 
 
 static inline void weft_region_end(const char *name)
 {
-    if (weft_interface_()->region_end)
-        weft_interface_()->region_end(name);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->region_end)
+        weft->region_end(name);
 }
 
 /* The value that a quantity has on this thread from now on. */
 static inline void weft_value(const char *name, double value)
 {
-    if (weft_interface_()->value)
-        weft_interface_()->value(name, value);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->value)
+        weft->value(name, value);
 }
 
 /* Names the running task. */
 static inline void weft_task_label(const char *label)
 {
-    if (weft_interface_()->task_label)
-        weft_interface_()->task_label(label);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->task_label)
+        weft->task_label(label);
 }
 
 /* These two hold for the whole process. Pauses do not nest. */
 static inline void weft_pause(void)
 {
-    if (weft_interface_()->set_recording)
-        weft_interface_()->set_recording(0);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->set_recording)
+        weft->set_recording(0);
 }
 
 static inline void weft_resume(void)
 {
-    if (weft_interface_()->set_recording)
-        weft_interface_()->set_recording(1);
+    const struct weft_interface *weft = weft_interface_();
+    if (weft->set_recording)
+        weft->set_recording(1);
 }
 
 #ifdef __cplusplus

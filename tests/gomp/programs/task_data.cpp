@@ -99,7 +99,7 @@ static void events()
 {
     Counted counted;
     for (int i = 0; i < 4; i++) {
-        omp_event_handle_t plain, copied;
+        omp_event_handle_t plain{}, copied{};
 #pragma omp task detach(plain) if (i % 2)
         {
             sum += i * (ran++ >= 0);

@@ -1,11 +1,13 @@
 /* `weft merge`: one OTF2 archive for the whole job. */
 #include "converters/command.h"
+#include "converters/spread/spread.h"
 #include "libtrace/merge/trace_directory.h"
 
 #include <stdio.h>
 
 static int merge_main(const struct command *command, int argc, char **argv)
 {
+    spread_over_mpi();
     g_auto(GStrv) operands = command_parse(command, argv, NULL, 1, 1);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;

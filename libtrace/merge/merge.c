@@ -6,6 +6,7 @@
 #include "libtrace/merge/clock_offsets.h"
 #include "libtrace/merge/shared_work.h"
 #include "libtrace/merge/unify.h"
+#include "libtrace/support/progress.h"
 
 #include <string.h>
 
@@ -130,6 +131,7 @@ static bool add_ranks(struct merge *merge, const GPtrArray *anchors, GError **er
                 unifier_add_missing_rank(merge->unifier, rank);
             continue;
         }
+        progress_show("merging", (double)rank / anchors->len);
         if (!merge->first_anchor)
             merge->first_anchor = anchor;
         struct archive_reader *archive = archive_open(anchor, error);
@@ -242,6 +244,7 @@ bool merge_archives(const GPtrArray *anchors, const char *sources, const char *d
         return false;
     merge.merged = definitions_new();
     bool done = add_ranks(&merge, anchors, error);
+    progress_hide();
     g_clear_pointer(&merge.unifier, unifier_finish);
     done = done && link_events(anchors, merge.merged, directory, error);
     if (done) {

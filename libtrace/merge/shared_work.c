@@ -69,9 +69,9 @@ bool seal_leftovers(const char *directory, GPtrArray *warnings, GError **error)
     if (!g_file_test(journals, G_FILE_TEST_IS_DIR))
         return true;
     struct sealing sealing = {directory, warnings, (unsigned)workers_count()};
-    return workers_run(
-        &(struct batch){seal_share_job, sealing.shares, &sealing, ask_to_seal, take_warnings},
-        error);
+    return workers_run(&(struct batch){"sealing", seal_share_job, sealing.shares, &sealing,
+                                       ask_to_seal, take_warnings},
+                       error);
 }
 
 enum {
@@ -118,6 +118,6 @@ bool link_events(const GPtrArray *anchors, const struct definitions *merged, con
     g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
     struct linking linking = {anchors, merged, anchor};
     size_t pieces = (merged->locations.count + LINKS_IN_A_PIECE - 1) / LINKS_IN_A_PIECE;
-    return workers_run(&(struct batch){link_events_job, pieces, &linking, ask_to_link, NULL},
-                       error);
+    return workers_run(
+        &(struct batch){"linking", link_events_job, pieces, &linking, ask_to_link, NULL}, error);
 }

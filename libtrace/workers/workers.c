@@ -1,5 +1,7 @@
 #include "libtrace/workers/workers.h"
 
+#include "libtrace/support/progress.h"
+
 #include <sched.h>
 #include <stdint.h>
 #include <string.h>
@@ -15,6 +17,7 @@ static void empty(GByteArray *request, GByteArray *answer)
 
 static bool take(const struct batch *batch, size_t piece, const GByteArray *answer, GError **error)
 {
+    progress_show(batch->activity, (double)(piece + 1) / (double)batch->count);
     return !batch->take || batch->take(batch->context, piece, answer, error);
 }
 
@@ -185,7 +188,10 @@ static bool run_on_network(const struct batch *batch, GError **error)
 
 bool workers_run(const struct batch *batch, GError **error)
 {
-    return network ? run_on_network(batch, error) : run_on_threads(batch, error);
+    progress_show(batch->activity, 0);
+    bool done = network ? run_on_network(batch, error) : run_on_threads(batch, error);
+    progress_hide();
+    return done;
 }
 
 void workers_connect(const struct worker_network *connected, worker_job *const *jobs)

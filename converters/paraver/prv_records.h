@@ -1,0 +1,74 @@
+/* The records of a .prv file. All that happens to a row at one time becomes one line, and a state
+ * or a channel's value that lasts no time is left out. */
+#pragma once
+
+#include "converters/paraver/layout.h"
+#include "converters/paraver/numbering.h"
+#include "converters/timeline/timeline.h"
+
+struct prv_row {
+    struct place place;
+    uint8_t state, next_state, events_size;
+    bool touched;
+    uint64_t state_since;
+    uint32_t changed; /* a bit for each channel whose `next` differs from what is `shown` */
+    uint64_t shown[CHANNEL_COUNT], next[CHANNEL_COUNT];
+    uint8_t events[88];
+};
+
+struct prv_records {
+    struct timeline *timeline;
+    const struct model *model;
+    struct prv_row *rows;
+    uint32_t row_count;
+    uint64_t now;
+    struct prv_row **touched; /* at `now` */
+    uint32_t touched_count;
+};
+
+void prv_records_init(struct prv_records *records, struct timeline *timeline,
+                      const struct model *model, const struct layout *layout,
+                      enum prv_state first_state);
+void prv_records_clear(struct prv_records *records);
+
+/* Makes `time` the present, and writes what happened before. */
+void prv_advance(struct prv_records *records, uint64_t time);
+
+/* A row, to be changed at the model's present time by the three functions below. */
+static inline struct prv_row *prv_touch(struct prv_records *records, uint32_t index)
+{
+    if (records->model->now > records->now)
+        prv_advance(records, records->model->now);
+    struct prv_row *row = &records->rows[index];
+    if (!row->touched)
+        records->touched[records->touched_count++] = row;
+    row->touched = true;
+    return row;
+}
+
+static inline void prv_set_state(struct prv_row *row, enum prv_state state)
+{
+    row->next_state = (uint8_t)state;
+}
+
+static inline void prv_set_channel(struct prv_row *row, enum event_type channel, uint64_t value)
+{
+    row->next[channel] = value;
+    row->changed = (row->changed & ~(1u << channel)) | (uint32_t)(value != row->shown[channel])
+                                                           << channel;
+}
+
+void prv_add_event(struct prv_records *records, struct prv_row *row, uint32_t type, uint64_t value);
+
+/* One end of a line: when its call began, and when the thing itself happened. */
+struct prv_line_end {
+    uint32_t row;
+    uint64_t logical, physical;
+};
+void prv_add_line(struct prv_records *records, struct prv_line_end from, struct prv_line_end to,
+                  uint64_t size, uint64_t tag);
+
+/* After the run: ends each row's state and channels. */
+void prv_finish(struct prv_records *records);
+
+worker_job prv_render_job;

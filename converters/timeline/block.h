@@ -1,0 +1,47 @@
+/* A stretch of a timeline, as a worker gets it: a header, then records in any order. A record is
+ * its size in one byte, its time since the block's start as a varint, and its payload. */
+#pragma once
+
+#include "converters/timeline/varint.h"
+#include "libtrace/support/failure.h"
+
+#define LONGEST_PAYLOAD (UINT8_MAX - 1 - LONGEST_VARINT)
+
+struct block_header {
+    uint64_t start;
+    uint64_t compress;
+};
+
+struct sorted_record {
+    uint64_t time; /* since the block's start */
+    const uint8_t *bytes;
+};
+
+/* The records in order of time, and of adding where times are equal. The array is this thread's,
+ * and is valid until its next call. */
+const struct sorted_record *block_sort(const GByteArray *block, size_t *count);
+
+static inline const uint8_t *record_payload(const struct sorted_record *record)
+{
+    const uint8_t *at = record->bytes + 1;
+    while (*at++ & 0x80) {
+    }
+    return at;
+}
+
+static inline const uint8_t *record_end(const struct sorted_record *record)
+{
+    return record->bytes + *record->bytes;
+}
+
+/* Turns a payload into at most LONGEST_RENDERING bytes of the file, and returns their end. */
+#define LONGEST_RENDERING 2048
+typedef uint8_t *record_renderer(uint8_t *out, uint64_t time, const uint8_t *payload,
+                                 const uint8_t *end);
+
+/* The body of a format's worker_job. */
+MUST_CHECK bool block_render(const GByteArray *block, record_renderer *render, GByteArray *answer,
+                             GError **error);
+
+/* Replaces the bytes by a gzip member. Members can simply be joined. */
+MUST_CHECK bool gzip_in_place(GByteArray *bytes, GError **error);

@@ -14,6 +14,7 @@ struct receive {
     struct channel *claimed; /* whose `claims` hold it */
     struct message *message; /* its partner, if it got one while it was open */
     bool is_queued, is_paired;
+    bool is_unrecorded; /* a request whose message fell into a pause */
 };
 
 /* At most one of `sends` and `receives` has entries. */

@@ -43,8 +43,13 @@ static void look_at(struct scan *scan, const struct model *model, const struct e
         complete(scan, envelope_of(event), 0);
         break;
     case EVENT_PARAMETER:
-        if (model_parameter(model, event) == PARAMETER_SKIPPED_RECEIVES)
-            complete(scan, envelope_of_skip(event), 0);
+        if (model_parameter(model, event) != PARAMETER_SKIPPED_RECEIVES)
+            break;
+        place = event_has(event, ATTRIBUTE_REQUEST)
+                    ? GPOINTER_TO_SIZE(
+                          id_map_take(&scan->receives, event_attribute(event, ATTRIBUTE_REQUEST)))
+                    : 0;
+        complete(scan, envelope_of_skip(event), place);
         break;
     case EVENT_ICOLLECTIVE_REQUEST:
         g_array_append_vals(collectives, &(struct foreseen_collective){.comm = DEF_NONE}, 1);

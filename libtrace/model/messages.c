@@ -68,6 +68,12 @@ static void check_pair(struct engine *engine, struct message *message, uint64_t 
 static void deliver(struct engine *engine, const struct channel *envelope, struct message *message,
                     struct receive *receive, enum message_fate fate)
 {
+    if (receive->is_unrecorded) {
+        g_free(receive);
+        if (message)
+            settle(engine, message, MESSAGE_PAUSED);
+        return;
+    }
     if (!message)
         message = new_message(engine, envelope, receive->bytes);
     message->post = receive->post;
@@ -100,7 +106,7 @@ void messages_give_up(struct engine *engine, const struct channel *channel, stru
     bool paused = other && (engine->model.is_weft ? other->paused : other->private->has_paused);
     /* A rank that was stopped leaves messages in flight, in both directions. */
     bool cut = !other || other->cut || (message && channel->sender->cut);
-    if (!paused && !cut)
+    if (!paused && !cut && (message || !receive->is_unrecorded))
         flaw_at(engine, RULE_MESSAGE_UNMATCHED, (struct moment){call->thread, call->time},
                 message ? "rank %u never receives the message with tag %u"
                         : "rank %u never sent the message with tag %u",
@@ -296,22 +302,26 @@ static struct receive *complete_request(struct engine *engine, struct thread *th
     return receive;
 }
 
+/* For a RECV, an IRECV, or the skip that stands for one request's message. */
 void message_receive(struct engine *engine, struct thread *thread, const struct event *event)
 {
+    bool is_skip = event->kind == EVENT_PARAMETER, has_request = event->kind != EVENT_RECV;
+    uint64_t request = is_skip ? event_attribute(event, ATTRIBUTE_REQUEST) : event->id;
     struct channel envelope;
-    if (!address(engine, thread, envelope_of(event), false, &envelope)) {
-        if (event->kind == EVENT_IRECV)
-            forget_receive(thread->process->private, event->id);
+    if (!address(engine, thread, is_skip ? envelope_of_skip(event) : envelope_of(event), false,
+                 &envelope)) {
+        if (has_request)
+            forget_receive(thread->process->private, request);
         return;
     }
-    struct receive *receive =
-        event->kind == EVENT_IRECV ? complete_request(engine, thread, event->id) : NULL;
+    struct receive *receive = has_request ? complete_request(engine, thread, request) : NULL;
     if (!receive) {
         note_messenger(thread);
         receive = receive_at_once(engine, thread);
         receive->post.time = receive->post.begin;
     }
     receive->bytes = event->bytes;
+    receive->is_unrecorded = is_skip;
     if (receive->is_paired)
         deliver(engine, &envelope, receive->message, receive, MESSAGE_PAUSED);
     else if (!envelope.sender)
@@ -342,6 +352,10 @@ void message_cancel(struct engine *engine, struct thread *thread, uint64_t reque
 void message_skip(struct engine *engine, struct thread *thread, const struct event *event,
                   bool sends)
 {
+    if (!sends && event_has(event, ATTRIBUTE_REQUEST)) {
+        message_receive(engine, thread, event);
+        return;
+    }
     struct channel envelope;
     if (!address(engine, thread, envelope_of_skip(event), sends, &envelope) || !event->id ||
         !envelope.sender || !envelope.receiver)

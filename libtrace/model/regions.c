@@ -73,6 +73,10 @@ static void classify(struct engine *engine, struct region *region, const struct 
         classify_openmp(engine, region, *canonical ? canonical : region->name);
     } else if (defined->paradigm == OTF2_PARADIGM_USER) {
         region->kind = REGION_USER;
+    } else if (defined->role == OTF2_REGION_ROLE_WRAPPER &&
+               (defined->paradigm == OTF2_PARADIGM_CUDA ||
+                defined->paradigm == OTF2_PARADIGM_HIP)) {
+        region->state = STATE_DEVICE_WAIT;
     }
 }
 

@@ -1,0 +1,41 @@
+/* The analyses behind `weft report` and `weft compare`. Each unit observes the model during its one
+ * run, and then adds its part to a JSON object, from which the text and the page are made. */
+#pragma once
+
+#include "converters/input.h"
+
+#include <jansson.h>
+
+struct analysis {
+    struct model *model;
+    const char *region; /* the user region to measure, or NULL */
+    bool wants_timeline;
+    /* Units that later ones build on. */
+    struct scope *scope;
+    struct journey *journey;
+};
+
+struct unit {
+    void *(*start)(struct analysis *analysis);
+    /* Frees the unit. `report` is NULL after a failed run. Units finish in reverse order. */
+    void (*finish)(void *unit, json_t *report);
+};
+
+/* Runs all units on an open input. NULL on failure. */
+json_t *analyse(struct input *input, const char *region, bool wants_timeline, GError **error);
+
+/* A member that is an object; it is added if it is missing. */
+json_t *section(json_t *object, const char *key);
+void put_integer(json_t *object, const char *key, uint64_t value);
+/* 0 for 0 / 0. */
+double ratio(double part, double whole);
+void put_ratio(json_t *object, const char *key, double part, double whole);
+/* An object with the region's name, file, line and function. The region may be NULL. */
+json_t *place_of(const struct region *region);
+/* Puts the rows in descending order of an integer, keeping the order of equal ones. */
+void sort_rows(json_t *rows, const char *key);
+
+/* Reading a report: the path is like "tasks.created". What is missing gives NULL, 0 or "". */
+json_t *get(const json_t *object, const char *path);
+double get_number(const json_t *object, const char *path);
+const char *get_text(const json_t *object, const char *path);

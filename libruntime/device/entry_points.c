@@ -83,7 +83,7 @@ static void define_kernels(const struct offload_binary *binary)
     struct offload_entry plain;
     if (size >= sizeof versioned)
         memcpy(&versioned, at, sizeof versioned);
-    if (!versioned.zero && versioned.version == 1)
+    if (!versioned.zero && versioned.version == 1 && versioned.kind <= UINT8_MAX)
         for (; size >= sizeof versioned; size -= sizeof versioned, at += sizeof versioned) {
             memcpy(&versioned, at, sizeof versioned);
             define_kernel(versioned.address, versioned.symbol, versioned.size);

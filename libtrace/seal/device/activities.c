@@ -9,8 +9,9 @@
 struct activities {
     struct journal_cursor cursor;
     uint64_t count;
-    /* For each batch of records, the lowest correlation number in it or a later one. */
+    /* For each batch of records the lowest correlation number; once prepared, of later ones too. */
     GArray *lowest;
+    bool is_prepared;
     unsigned batches_read;
     struct id_map waiting; /* by correlation number, a GArray */
 };
@@ -34,13 +35,17 @@ void activities_free(struct activities *activities)
 void seal_gpu_activity(struct seal_thread *thread, const struct record_gpu_activity *record)
 {
     struct activities *activities = thread->sealer->device->activities;
-    uint32_t correlation = record->correlation;
     if (activities->count++ % BATCH_SIZE == 0)
         g_array_append_vals(activities->lowest, &(uint32_t){UINT32_MAX}, 1);
-    uint32_t *lowest = (uint32_t *)activities->lowest->data;
-    for (unsigned batch = activities->lowest->len; batch && lowest[batch - 1] > correlation;
-         batch--)
-        lowest[batch - 1] = correlation;
+    uint32_t *lowest = &g_array_index(activities->lowest, uint32_t, activities->lowest->len - 1);
+    *lowest = MIN(*lowest, record->correlation);
+}
+
+static void include_later_batches(GArray *batches)
+{
+    uint32_t *lowest = (uint32_t *)batches->data;
+    for (unsigned batch = batches->len; batch > 1; batch--)
+        lowest[batch - 2] = MIN(lowest[batch - 2], lowest[batch - 1]);
 }
 
 static void keep(struct activities *activities, const struct record_gpu_activity *activity)
@@ -76,6 +81,9 @@ static int by_start(const void *left, const void *right)
 GArray *activities_take(struct sealer *sealer, uint32_t correlation)
 {
     struct activities *activities = sealer->device->activities;
+    if (!activities->is_prepared)
+        include_later_batches(activities->lowest);
+    activities->is_prepared = true;
     while (activities->batches_read < activities->lowest->len &&
            g_array_index(activities->lowest, uint32_t, activities->batches_read) <= correlation)
         read_batch(sealer, activities, correlation);

@@ -43,7 +43,6 @@ static void configure_late(void)
 static void repeat_copy(void)
 {
     for (int i = 0; i < 50; i++) {
-        NEXT_LINE("repeated");
 #pragma omp target map(to : a) map(from : c)
         c[0] = a[0];
     }

@@ -87,10 +87,9 @@ struct seal_thread *device_add_location(struct sealer *sealer, struct device *de
         define_group(sealer, device);
     return seal_add_location(
         sealer, THREAD_LIMIT + ++sealer->device->locations,
-        (struct def_location){
-            .name = definitions_printf(sealer->definitions, "%s %s", device->name, name),
-            .type = type,
-            .group = device->group});
+        (struct def_location){.name = definitions_intern(sealer->definitions, name),
+                              .type = type,
+                              .group = device->group});
 }
 
 static void start(struct sealer *sealer)

@@ -25,7 +25,7 @@ void seal_paused_memory(struct seal_thread *thread, const struct record_paused_m
 static void define_counter(struct sealer *sealer, struct device *device)
 {
     struct definitions *definitions = sealer->definitions;
-    device->counter = device_add_location(sealer, device, OTF2_LOCATION_TYPE_METRIC, "memory");
+    device->counter = device_add_location(sealer, device, OTF2_LOCATION_TYPE_METRIC, "Memory");
     uint32_t member = definitions_unify_metric_member(
         definitions,
         (struct def_metric_member){.name = definitions_intern(definitions, "device memory"),

@@ -24,7 +24,7 @@ static struct seal_thread *choose_stream(struct sealer *sealer, struct device *d
                       STREAM_LIMIT);
         return earliest;
     }
-    g_autofree char *name = g_strdup_printf("stream %u", device->streams->len + 1);
+    g_autofree char *name = g_strdup_printf("Stream %u", device->streams->len + 1);
     best = device_add_location(sealer, device, OTF2_LOCATION_TYPE_ACCELERATOR_STREAM, name);
     g_ptr_array_add(device->streams, best);
     return best;

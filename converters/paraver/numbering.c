@@ -107,25 +107,6 @@ uint32_t number_caller(const struct model *model, uint32_t calling_context)
     return region == DEF_NONE ? 0 : model->definitions->regions.at[region].name + 1;
 }
 
-enum prv_state number_state(const struct region_numbers *regions, const struct status *status)
-{
-    static const enum prv_state states[STATE_COUNT] = {
-        [STATE_ABSENT] = PRV_NOT_CREATED,
-        [STATE_COMPUTE] = PRV_RUNNING,
-        [STATE_IDLE] = PRV_IDLE,
-        [STATE_MPI] = PRV_OTHERS,
-        [STATE_RUNTIME] = PRV_SCHEDULING,
-        [STATE_BARRIER] = PRV_SYNC,
-        [STATE_TASK_WAIT] = PRV_SYNC,
-        [STATE_LOCK_WAIT] = PRV_SYNC,
-        [STATE_DEVICE_WAIT] = PRV_TRANSFER,
-        [STATE_TRANSFER] = PRV_TRANSFER,
-        [STATE_PAUSED] = PRV_DISABLED,
-    };
-    const struct region *call = mpi_call_of(status);
-    return call ? regions[call->index].state : states[status->state];
-}
-
 uint32_t number_activity(const struct region_numbers *regions, const struct status *status)
 {
     const struct region *call = mpi_call_of(status);

@@ -162,7 +162,26 @@ static inline const struct region *mpi_call_of(const struct status *status)
                : NULL;
 }
 
-enum prv_state number_state(const struct region_numbers *regions, const struct status *status);
+static inline enum prv_state number_state(const struct region_numbers *regions,
+                                          const struct status *status)
+{
+    static const enum prv_state states[STATE_COUNT] = {
+        [STATE_ABSENT] = PRV_NOT_CREATED,
+        [STATE_COMPUTE] = PRV_RUNNING,
+        [STATE_IDLE] = PRV_IDLE,
+        [STATE_MPI] = PRV_OTHERS,
+        [STATE_RUNTIME] = PRV_SCHEDULING,
+        [STATE_BARRIER] = PRV_SYNC,
+        [STATE_TASK_WAIT] = PRV_SYNC,
+        [STATE_LOCK_WAIT] = PRV_SYNC,
+        [STATE_DEVICE_WAIT] = PRV_TRANSFER,
+        [STATE_TRANSFER] = PRV_TRANSFER,
+        [STATE_PAUSED] = PRV_DISABLED,
+    };
+    const struct region *call = mpi_call_of(status);
+    return call ? regions[call->index].state : states[status->state];
+}
+
 uint32_t number_activity(const struct region_numbers *regions, const struct status *status);
 
 /* Each task has a number of its own for all that are like MPI_COMM_SELF. */

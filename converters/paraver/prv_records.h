@@ -4,16 +4,17 @@
 
 #include "converters/paraver/layout.h"
 #include "converters/paraver/numbering.h"
+#include "converters/paraver/prv_text.h"
 #include "converters/timeline/timeline.h"
 
 struct prv_row {
-    struct place place;
+    char place_text[PLACE_TEXT_SIZE];
     uint8_t state, next_state, events_size;
-    bool touched;
+    bool touched, leads_task;
     uint64_t state_since;
     uint32_t changed; /* a bit for each channel whose `next` differs from what is `shown` */
     uint64_t shown[CHANNEL_COUNT], next[CHANNEL_COUNT];
-    uint8_t events[88];
+    uint8_t events[48];
 };
 
 struct prv_records {
@@ -58,7 +59,17 @@ static inline void prv_set_channel(struct prv_row *row, enum event_type channel,
                                                            << channel;
 }
 
-void prv_add_event(struct prv_records *records, struct prv_row *row, uint32_t type, uint64_t value);
+/* Writes the row's events so far, to make room for more. */
+void prv_write_early(struct prv_records *records, struct prv_row *row);
+
+static inline void prv_add_event(struct prv_records *records, struct prv_row *row, uint32_t type,
+                                 uint64_t value)
+{
+    if (G_UNLIKELY(row->events_size > sizeof row->events - 2 * (size_t)LONGEST_VARINT))
+        prv_write_early(records, row);
+    uint8_t *end = varint_put(varint_put(row->events + row->events_size, type), value);
+    row->events_size = (uint8_t)(end - row->events);
+}
 
 /* One end of a line: when its call began, and when the thing itself happened. */
 struct prv_line_end {
@@ -70,5 +81,3 @@ void prv_add_line(struct prv_records *records, struct prv_line_end from, struct 
 
 /* After the run: ends each row's state and channels. */
 void prv_finish(struct prv_records *records);
-
-worker_job prv_render_job;

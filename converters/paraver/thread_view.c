@@ -19,13 +19,13 @@ struct thread_view {
     uint32_t cpus_seen;
 };
 
-static struct prv_row *row_of(struct thread_view *view, const struct thread *thread)
+static inline struct prv_row *row_of(struct thread_view *view, const struct thread *thread)
 {
     return prv_touch(view->records, view->rows[thread->index]);
 }
 
-static void add_event(struct thread_view *view, const struct thread *thread, uint32_t type,
-                      uint64_t value)
+static inline void add_event(struct thread_view *view, const struct thread *thread, uint32_t type,
+                             uint64_t value)
 {
     prv_add_event(view->records, row_of(view, thread), type, value);
 }
@@ -115,8 +115,8 @@ static void add_callers(struct thread_view *view, const struct thread *thread,
     }
 }
 
-static void add_region(struct thread_view *view, const struct thread *thread,
-                       const struct region_numbers *numbers, uint32_t value)
+static inline void add_region(struct thread_view *view, const struct thread *thread,
+                              const struct region_numbers *numbers, uint32_t value)
 {
     if (numbers->type == TYPE_NONE || thread->kind >= THREAD_STREAM)
         return;

@@ -23,20 +23,6 @@ enum {
     NEEDS_INTERNED = 2,
 };
 
-/* In the timeline a packet is its type and then varints, which is a third of its final size. */
-uint8_t *packet_begin(struct timeline *timeline, uint64_t time, const struct packet *packet)
-{
-    uint8_t *at = timeline_begin_record(timeline, time);
-    *at = (uint8_t)packet->type;
-    at = varint_put(at + 1, packet->track);
-    if (packet->type == COUNTER)
-        return mempcpy(at, &packet->value, sizeof packet->value);
-    if (packet->type == SLICE_END)
-        return at;
-    at = varint_put(varint_put(at, packet->name), packet->category);
-    return varint_put(varint_put(at, packet->place), packet->flow << 1 | packet->ends_flow);
-}
-
 static uint8_t *render_identity(uint8_t *out, const uint8_t **at)
 {
     out = put_number(out, EVENT_NAME, varint_take(at));

@@ -3,6 +3,8 @@
 
 #include "converters/timeline/timeline.h"
 
+#include <string.h>
+
 /* As in TrackEvent.Type. */
 enum packet_type {
     SLICE_BEGIN = 1,
@@ -45,8 +47,21 @@ struct packet {
     double value; /* of a counter */
 };
 
-/* Begins a packet in the timeline. Add at most 8 arguments, then call timeline_end_record(). */
-uint8_t *packet_begin(struct timeline *timeline, uint64_t time, const struct packet *packet);
+/* Begins a packet in the timeline. Add at most 8 arguments, then call timeline_end_record().
+ * There it is its type and then varints, which is a third of its final size. */
+G_ALWAYS_INLINE static inline uint8_t *packet_begin(struct timeline *timeline, uint64_t time,
+                                                    const struct packet *packet)
+{
+    uint8_t *at = timeline_begin_record(timeline, time);
+    *at = (uint8_t)packet->type;
+    at = varint_put(at + 1, packet->track);
+    if (packet->type == COUNTER)
+        return mempcpy(at, &packet->value, sizeof packet->value);
+    if (packet->type == SLICE_END)
+        return at;
+    at = varint_put(varint_put(at, packet->name), packet->category);
+    return varint_put(varint_put(at, packet->place), packet->flow << 1 | packet->ends_flow);
+}
 
 static inline uint8_t *packet_add(uint8_t *at, enum argument argument, uint64_t value)
 {

@@ -42,8 +42,7 @@ static inline uint8_t *begin_message(uint8_t *at, unsigned field)
 static inline uint8_t *end_message(uint8_t *start, uint8_t *end)
 {
     size_t size = (size_t)(end - start);
-    size_t extra_length_bytes = (g_bit_storage(size) - 1) / 7;
-    if (extra_length_bytes > 0)
-        memmove(start + extra_length_bytes, start, size);
+    if (G_UNLIKELY(size >= 0x80))
+        memmove(start + (g_bit_storage(size) - 1) / 7, start, size);
     return varint_put(start - 1, size) + size;
 }

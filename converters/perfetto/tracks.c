@@ -66,7 +66,7 @@ static uint32_t counter_track(const struct tracks *tracks, uint32_t counter)
     return tracks->model->thread_count + tracks->model->process_count + counter + 1;
 }
 
-static uint8_t *begin_now(struct tracks *tracks, const struct packet *packet)
+G_ALWAYS_INLINE static inline uint8_t *begin_now(struct tracks *tracks, const struct packet *packet)
 {
     return packet_begin(tracks->timeline, tracks->model->now, packet);
 }

@@ -1,7 +1,7 @@
 #include "converters/spread/spread.h"
 
 #include "converters/command.h"
-#include "converters/paraver/prv_records.h"
+#include "converters/paraver/prv_text.h"
 #include "converters/perfetto/packets.h"
 #include "converters/spread/mpi_network.h"
 #include "libtrace/merge/shared_work.h"

@@ -33,27 +33,47 @@ static void sort_by_digit(const struct sorted_record *from, struct sorted_record
         to[places[from[i].time >> shift & (DIGITS - 1)]++] = from[i];
 }
 
-const struct sorted_record *block_sort(const GByteArray *block, size_t *count)
+/* Needs as much room again after the records. */
+static struct sorted_record *sort_by_time(struct sorted_record *records, size_t count,
+                                          uint64_t latest)
 {
-    const uint8_t *at = block->data + sizeof(struct block_header), *end = block->data + block->len;
-    /* Only the part in use takes memory. */
-    size_t most = block->len / 2;
-    struct sorted_record *records = thread_scratch(2 * most * sizeof *records);
-    uint64_t bits = 0;
-    size_t found = 0;
-    for (; at < end; at += *at) {
-        const uint8_t *time = at + 1;
-        records[found] = (struct sorted_record){varint_take(&time), at};
-        bits |= records[found++].time;
-    }
-    struct sorted_record *other = records + found;
-    for (unsigned shift = 0; shift < 64 && bits >> shift; shift += DIGIT_BITS) {
-        sort_by_digit(records, other, found, shift);
+    struct sorted_record *other = records + count;
+    for (unsigned shift = 0; shift < 64 && latest >> shift; shift += DIGIT_BITS) {
+        sort_by_digit(records, other, count, shift);
         struct sorted_record *sorted = other;
         other = records;
         records = sorted;
     }
-    *count = found;
+    return records;
+}
+
+/* Most records come in order. Only the others are sorted, and then merged in from the end. */
+const struct sorted_record *block_sort(const GByteArray *block, size_t *count)
+{
+    const uint8_t *at = block->data + sizeof(struct block_header);
+    const uint8_t *end = block->data + block->len - BLOCK_SLACK;
+    /* Only the part in use takes memory. */
+    size_t most = block->len / 2;
+    struct sorted_record *records = thread_scratch(3 * most * sizeof *records);
+    struct sorted_record *late = records + most;
+    size_t timely_count = 0, late_count = 0;
+    uint64_t latest = 0;
+    for (; at < end; at += *at) {
+        const uint8_t *time = at + 1;
+        struct sorted_record record = {varint_take(&time), at};
+        records[timely_count] = late[late_count] = record;
+        timely_count += record.time >= latest;
+        late_count += record.time < latest;
+        latest = MAX(latest, record.time);
+    }
+    late = sort_by_time(late, late_count, latest);
+    *count = timely_count + late_count;
+    for (; late_count > 0; late_count--) {
+        struct sorted_record record = late[late_count - 1];
+        for (; timely_count > 0 && records[timely_count - 1].time > record.time; timely_count--)
+            records[timely_count + late_count - 1] = records[timely_count - 1];
+        records[timely_count + late_count - 1] = record;
+    }
     return records;
 }
 

@@ -7,6 +7,9 @@
 
 #define LONGEST_PAYLOAD (UINT8_MAX - 1 - LONGEST_VARINT)
 
+/* Unused bytes at the end, so that a renderer may read that far past a payload. */
+#define BLOCK_SLACK 32
+
 struct block_header {
     uint64_t start;
     uint64_t compress;

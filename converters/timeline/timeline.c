@@ -18,27 +18,6 @@ struct extent {
     size_t size;
 };
 
-struct block {
-    uint64_t start;
-    uint8_t *buffer; /* the newest records */
-    uint32_t used, capacity;
-    size_t spooled;  /* bytes in `extents` */
-    GArray *extents; /* of the spool, with the older records */
-};
-
-struct timeline {
-    struct model *model;
-    struct draft *draft;
-    int spool, file;
-    off_t spool_size;
-    GError *error;
-    GArray *blocks;
-    struct block *open; /* the one that the record being written goes to */
-    uint64_t latest;
-    size_t buffered;
-    bool compress;
-};
-
 static struct block *block_at(const struct timeline *timeline, size_t index)
 {
     return &g_array_index(timeline->blocks, struct block, index);
@@ -48,6 +27,7 @@ static struct block *insert_block(struct timeline *timeline, unsigned index, uin
 {
     struct block block = {start, .extents = g_array_new(false, false, sizeof(struct extent))};
     g_array_insert_val(timeline->blocks, index, block);
+    timeline->last = block_at(timeline, timeline->blocks->len - 1);
     return block_at(timeline, index);
 }
 
@@ -60,7 +40,8 @@ static void clear_block(void *block)
 struct timeline *timeline_new(const char *path, struct model *model, GError **error)
 {
     struct timeline *timeline = g_new(struct timeline, 1);
-    *timeline = (struct timeline){model, draft_begin(path, error), .spool = -1, .file = -1};
+    *timeline = (struct timeline){
+        .model = model, .draft = draft_begin(path, error), .spool = -1, .file = -1};
     timeline->blocks = g_array_new(false, false, sizeof(struct block));
     g_array_set_clear_func(timeline->blocks, clear_block);
     insert_block(timeline, 0, 0);
@@ -142,29 +123,22 @@ static bool load_block(void *context, size_t index, GByteArray *bytes, GError **
         at += extent.size;
     }
     g_byte_array_append(bytes, block->buffer, block->used);
+    g_byte_array_append(bytes, (uint8_t[BLOCK_SLACK]){0}, BLOCK_SLACK);
     return true;
 }
 
-static uint8_t *begin_in_block(struct timeline *timeline, struct block *block, uint64_t time)
+/* The last block mostly fills up, and others get a few late records. */
+static struct block *grow(struct timeline *timeline, struct block *block)
 {
-    if (G_UNLIKELY(block->capacity - block->used < UINT8_MAX)) {
-        uint32_t growth = MAX(block->capacity, 2 * UINT8_MAX);
-        if (block == block_at(timeline, timeline->blocks->len - 1))
-            growth = MAX(growth, USUAL_BLOCK + USUAL_BLOCK / 4);
-        block->capacity += growth;
-        timeline->buffered += growth;
-        block->buffer = g_realloc(block->buffer, block->capacity);
-    }
-    timeline->open = block;
-    return varint_put(block->buffer + block->used + 1, time - block->start);
-}
-
-void timeline_end_record(struct timeline *timeline, const uint8_t *end)
-{
-    struct block *block = timeline->open;
-    uint8_t size = (uint8_t)(end - (block->buffer + block->used));
-    block->buffer[block->used] = size;
-    block->used += size;
+    if (block->capacity - block->used >= UINT8_MAX)
+        return block;
+    uint32_t growth = block == timeline->last && block->capacity == 0
+                          ? USUAL_BLOCK
+                          : MAX(block->capacity / 4, 4 * UINT8_MAX);
+    block->capacity += growth;
+    timeline->buffered += growth;
+    block->buffer = g_realloc(block->buffer, block->capacity);
+    return block;
 }
 
 /* Even records of one time may part, since new ones go to the last block that could hold them. */
@@ -183,9 +157,11 @@ static void split_block(struct timeline *timeline, unsigned index)
     for (const struct sorted_record *record = records; record < records + count; record++) {
         if (block->used >= 2 * USUAL_BLOCK)
             block = insert_block(timeline, ++index, start + record->time);
+        timeline->open = grow(timeline, block);
+        uint8_t *at =
+            varint_put(block->buffer + block->used + 1, start + record->time - block->start);
         const uint8_t *payload = record_payload(record);
-        timeline_end_record(timeline, mempcpy(begin_in_block(timeline, block, start + record->time),
-                                              payload, (size_t)(record_end(record) - payload)));
+        timeline_end_record(timeline, mempcpy(at, payload, (size_t)(record_end(record) - payload)));
     }
 }
 
@@ -209,14 +185,14 @@ static unsigned find_block(const struct timeline *timeline, uint64_t time)
     return low;
 }
 
-static struct block *make_room(struct timeline *timeline, uint64_t time)
+static struct block *choose_block(struct timeline *timeline, uint64_t time)
 {
     if (timeline->buffered > MOST_BUFFERED)
         spool_blocks(timeline);
     unsigned index = find_block(timeline, time);
     struct block *block = block_at(timeline, index);
     size_t size = block->spooled + block->used;
-    if (size >= USUAL_BLOCK && time >= timeline->latest)
+    if (size + UINT8_MAX > USUAL_BLOCK && time >= timeline->latest)
         return insert_block(timeline, index + 1, time);
     if (size < LARGEST_BLOCK || timeline->error)
         return block;
@@ -224,13 +200,9 @@ static struct block *make_room(struct timeline *timeline, uint64_t time)
     return block_at(timeline, find_block(timeline, time));
 }
 
-uint8_t *timeline_begin_record(struct timeline *timeline, uint64_t time)
+struct block *timeline_make_room(struct timeline *timeline, uint64_t time)
 {
-    struct block *block = block_at(timeline, timeline->blocks->len - 1);
-    if (G_UNLIKELY(time < block->start || block->spooled + block->used >= USUAL_BLOCK))
-        block = make_room(timeline, time);
-    timeline->latest = MAX(timeline->latest, time);
-    return begin_in_block(timeline, block, time);
+    return grow(timeline, choose_block(timeline, time));
 }
 
 static bool write_rendered(void *context, size_t index, const GByteArray *bytes, GError **error)

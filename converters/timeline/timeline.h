@@ -8,15 +8,54 @@
 #include "libtrace/model/model.h"
 #include "libtrace/workers/workers.h"
 
-struct timeline;
+struct block {
+    uint64_t start;
+    uint8_t *buffer; /* the newest records */
+    uint32_t used, capacity;
+    size_t spooled;  /* bytes in `extents` */
+    GArray *extents; /* of the spool, with the older records */
+};
+
+/* Private; here so that adding a record needs no call. */
+struct timeline {
+    struct block *last;
+    struct block *open; /* the one that the record being written goes to */
+    uint64_t latest;
+    GArray *blocks;
+    size_t buffered;
+    struct model *model;
+    struct draft *draft;
+    int spool, file;
+    off_t spool_size;
+    GError *error;
+    bool compress;
+};
 
 /* A failed write aborts the model's run. */
 struct timeline *timeline_new(const char *path, struct model *model, GError **error);
 void timeline_free(struct timeline *timeline);
 
+/* The block for that time, with room for a record. */
+struct block *timeline_make_room(struct timeline *timeline, uint64_t time);
+
 /* Write a payload of at most LONGEST_PAYLOAD bytes at the result, and give its end. */
-uint8_t *timeline_begin_record(struct timeline *timeline, uint64_t time);
-void timeline_end_record(struct timeline *timeline, const uint8_t *end);
+static inline uint8_t *timeline_begin_record(struct timeline *timeline, uint64_t time)
+{
+    struct block *block = timeline->last;
+    if (G_UNLIKELY(time < block->start || block->capacity - block->used < UINT8_MAX))
+        block = timeline_make_room(timeline, time);
+    timeline->latest = MAX(timeline->latest, time);
+    timeline->open = block;
+    return varint_put(block->buffer + block->used + 1, time - block->start);
+}
+
+static inline void timeline_end_record(struct timeline *timeline, const uint8_t *end)
+{
+    struct block *block = timeline->open;
+    uint8_t *record = block->buffer + block->used;
+    block->used += (uint32_t)(end - record);
+    *record = (uint8_t)(end - record);
+}
 
 /* Writes the preface and the records into a draft of the file. The job calls block_render(). */
 MUST_CHECK bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *job,

@@ -13,6 +13,17 @@
 #define GOOD_ERROR 1000
 #define LONGEST_MEASUREMENT 2000000000
 
+/* The middle of a round trip on this node's clock and on its parent's. */
+struct trip {
+    uint64_t own, parents, half;
+};
+
+/* None on the node whose clock is the reference. */
+struct readings {
+    int count;
+    struct record_mpi_clock at[2];
+};
+
 /* Ranks here are places on the roster, which is also their order in `comm`. */
 static struct {
     MPI_Comm comm;
@@ -30,57 +41,87 @@ static void receive_from(int rank, void *data, int size)
     PMPI(Recv)(data, size, library.byte, rank, 0, tree.comm, MPI_STATUS_IGNORE);
 }
 
-static struct record_mpi_clock ask_time(int parent)
+static struct trip ask_time(int parent)
 {
-    struct record_mpi_clock best = {.error = UINT64_MAX}, answer;
-    uint64_t start = 0, shortest = UINT64_MAX;
+    struct trip best = {.half = UINT64_MAX};
+    uint64_t start = 0, answer;
     bool goes_on = true;
-    for (int trip = 1; goes_on; trip++) {
+    for (int trips = 1; goes_on; trips++) {
         uint64_t before = clock_nanoseconds();
         send_to(parent, &goes_on, sizeof goes_on);
         receive_from(parent, &answer, sizeof answer);
         uint64_t after = clock_nanoseconds(), half = (after - before + 1) / 2;
-        if (half < shortest) {
-            shortest = half;
-            best = (struct record_mpi_clock){
-                before + half, (int64_t)(answer.nanoseconds - before - half) + answer.offset,
-                answer.error + half};
-        }
+        if (half < best.half)
+            best = (struct trip){before + half, answer, half};
         /* The first trip also waits for the parent to get here. */
         start = start ? start : after;
-        goes_on = trip < FEWEST_TRIPS || (shortest > GOOD_ERROR && trip < MOST_TRIPS &&
-                                          after - start < LONGEST_MEASUREMENT);
+        goes_on = trips < FEWEST_TRIPS || (best.half > GOOD_ERROR && trips < MOST_TRIPS &&
+                                           after - start < LONGEST_MEASUREMENT);
     }
     send_to(parent, &goes_on, sizeof goes_on);
     return best;
 }
 
-static void tell_time(int child, struct record_mpi_clock own)
+static void tell_time(int child)
 {
     for (bool goes_on; receive_from(child, &goes_on, sizeof goes_on), goes_on;) {
-        struct record_mpi_clock answer = {clock_nanoseconds(), own.offset, own.error};
-        if (tree.node > 0)
-            answer.error += (answer.nanoseconds - own.nanoseconds) / CLOCK_DRIFT_DIVISOR;
-        send_to(child, &answer, sizeof answer);
+        uint64_t now = clock_nanoseconds();
+        send_to(child, &now, sizeof now);
     }
 }
 
-static void measure(void)
+/* Adds the parent's offset at the time of a trip. The parent measured that a little earlier, and
+ * how far it has drifted since is known only when it has two readings. */
+static struct record_mpi_clock reading_of(struct trip trip, const struct readings *parent,
+                                          int round)
 {
-    struct record_mpi_clock own = {0};
+    struct record_mpi_clock own = {trip.own, (int64_t)(trip.parents - trip.own), trip.half};
+    if (!parent->count)
+        return own;
+    const struct record_mpi_clock *first = parent->at, *last = first + 1, *near = first + round;
+    uint64_t age = trip.parents - near->nanoseconds;
+    own.offset += near->offset;
+    own.error += near->error;
+    if (parent->count == 2 && last->nanoseconds - first->nanoseconds >= CLOCK_SHORTEST_SPAN) {
+        double spans = (double)age / (double)(last->nanoseconds - first->nanoseconds);
+        own.offset += (int64_t)(spans * (double)(last->offset - first->offset));
+        own.error += (uint64_t)(spans * (double)(first->error + last->error));
+    } else {
+        own.error += age / CLOCK_DRIFT_DIVISOR;
+    }
+    return own;
+}
+
+static struct readings measure_against(int parent, int round)
+{
+    static struct trip trips[2];
+    struct readings own = {.count = round + 1}, parents;
+    trips[round] = ask_time(parent);
+    receive_from(parent, &parents, sizeof parents);
+    for (int i = 0; i <= round; i++)
+        own.at[i] = reading_of(trips[i], &parents, i);
+    return own;
+}
+
+/* Round 1 also improves the reading of round 0, and so notes both. */
+static void measure(int round)
+{
+    struct readings own = {0};
     int leader = tree.leaders[tree.node];
     if (tree.rank != leader)
         receive_from(leader, &own, sizeof own);
     for (int step = 1; tree.rank == leader && step < tree.nodes; step *= 2) {
-        if (tree.node < step && tree.node + step < tree.nodes)
-            tell_time(tree.leaders[tree.node + step], own);
-        else if (tree.node >= step && tree.node < 2 * step)
-            own = ask_time(tree.leaders[tree.node - step]);
+        if (tree.node < step && tree.node + step < tree.nodes) {
+            tell_time(tree.leaders[tree.node + step]);
+            send_to(tree.leaders[tree.node + step], &own, sizeof own);
+        } else if (tree.node >= step && tree.node < 2 * step) {
+            own = measure_against(tree.leaders[tree.node - step], round);
+        }
     }
     for (int rank = leader + 1; tree.rank == leader && rank < tree.leaders[tree.node + 1]; rank++)
         send_to(rank, &own, sizeof own);
-    if (tree.node > 0)
-        DEFINE(mpi_clock, own.nanoseconds, own.offset, own.error);
+    for (int i = 0; i < own.count; i++)
+        DEFINE(mpi_clock, own.at[i].nanoseconds, own.at[i].offset, own.at[i].error);
 }
 
 static void build_tree(const struct roster *roster, int own_index)
@@ -128,7 +169,7 @@ void clock_offsets_start(uint32_t ranks)
         fall_back_to_calendar(roster ? roster->to_calendar : clock_to_calendar());
     free(roster);
     if (tree.leaders)
-        measure();
+        measure(0);
 }
 
 void clock_offsets_finish(void)
@@ -137,7 +178,7 @@ void clock_offsets_finish(void)
         return;
     /* Otherwise an offset could be hours old by the time that it is passed on. */
     PMPI(Barrier)(tree.comm);
-    measure();
+    measure(1);
     PMPI(Comm_free)(&tree.comm);
     free(tree.leaders);
     tree.leaders = NULL;

@@ -36,6 +36,8 @@ enum {
 
 /* Two nodes' clocks are taken to differ in rate by at most one part in this. */
 #define CLOCK_DRIFT_DIVISOR 10000
+/* Between readings that are fewer nanoseconds apart, the slope would be mostly noise. */
+#define CLOCK_SHORTEST_SPAN 100000000
 
 enum skipped_kind {
     SKIPPED_SENDS,

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-/* Between measurements that are closer than this, the slope would be mostly noise. */
-#define SHORTEST_SPAN 100e6
 /* How much the rate of a crystal is taken to change during a run. */
 #define WANDER_BOUND 0.2e-6
 
@@ -18,13 +16,14 @@ void mpi_finish_clocks(struct sealer *sealer)
     const GArray *readings = sealer->mpi->clock_readings;
     if (!readings->len)
         return;
-    const struct record_mpi_clock *first = (const void *)readings->data,
-                                  *last = first + readings->len - 1;
+    const struct record_mpi_clock *last =
+        &g_array_index(readings, struct record_mpi_clock, readings->len - 1);
+    const struct record_mpi_clock *first = readings->len > 1 ? last - 1 : last;
     double span = (double)(int64_t)(last->nanoseconds - first->nanoseconds);
     uint64_t error = MAX(first->error, last->error);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%" PRIu64 ":%" PRId64, first->nanoseconds, first->offset);
-    if (span >= SHORTEST_SPAN) {
+    if (span >= CLOCK_SHORTEST_SPAN) {
         g_string_append_printf(text, " %" PRIu64 ":%" PRId64, last->nanoseconds, last->offset);
         error += (uint64_t)(span * WANDER_BOUND);
     } else if (last != first) {

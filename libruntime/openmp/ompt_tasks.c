@@ -3,8 +3,8 @@
 #include "libruntime/openmp/taskwait_depend.h"
 #include "libruntime/pause.h"
 
-/* The dependences callback that follows belongs to something recorded, not to a doacross loop. */
-static _Thread_local bool expects_dependences;
+/* The recorded task or wait whose dependences are due. A doacross loop uses that callback too. */
+static _Thread_local const ompt_data_t *dependent;
 
 static void switch_to(ompt_data_t *next)
 {
@@ -57,7 +57,7 @@ static void task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_dat
     /* The runtime asserts that this pseudo-task's data stays 0. */
     if (UNLIKELY(flags & ompt_task_taskwait)) {
         note_scope_begin(GROUP_TASKS, CONSTRUCT_TASKWAIT_DEPEND, ompt_site(code));
-        expects_dependences = !(openmp_thread.scopes_left_out & 1);
+        dependent = openmp_thread.scopes_left_out & 1 ? NULL : task;
         return;
     }
     /* Clang gives the call that creates a target task no line. */
@@ -66,7 +66,7 @@ static void task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_dat
     uint64_t word =
         note_task_create(site, task_flags(flags), origin_of(flags, has_dependences, code));
     task->value = word | WORD_IN_TEAM | (flags & ompt_task_untied ? WORD_UNTIED : 0);
-    expects_dependences = has_dependences && !(word & TASK_UNRECORDED);
+    dependent = has_dependences && !(word & TASK_UNRECORDED) ? task : NULL;
 }
 
 static enum dependence_kind kind_of(ompt_dependence_type_t type)
@@ -88,9 +88,9 @@ static enum dependence_kind kind_of(ompt_dependence_type_t type)
 
 static void dependences(ompt_data_t *task, const ompt_dependence_t *items, int count)
 {
-    if (!expects_dependences)
+    if (task != dependent)
         return;
-    expects_dependences = false;
+    dependent = NULL;
     struct dependence_list list;
     list.count = 0;
     if (!taskwait_depend_add_items(&list))

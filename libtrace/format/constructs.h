@@ -37,7 +37,6 @@ enum activity {
     X(MASKED,            "!$omp masked",            "",                   MASTER,           NONE,             COMPUTE,     false) \
     X(TASKLOOP,          "!$omp taskloop",          "",                   LOOP,             TASK_SCHEDULE,    RUNTIME,     false) \
     X(REDUCTION,         "!$omp reduction",         "",                   CODE,             NONE,             RUNTIME,     false) \
-    X(FLUSH,             "!$omp flush",             "",                   FLUSH,            NONE,             RUNTIME,     false) \
     X(CANCEL,            "!$omp cancel",            "",                   CODE,             NONE,             RUNTIME,     false) \
     X(BARRIER,           "!$omp barrier",           "",                   BARRIER,          BARRIER_PLAIN,    BARRIER,     false) \
     X(IMPLICIT_BARRIER,  "!$omp implicit barrier",  "",                   IMPLICIT_BARRIER, BARRIER_PLAIN,    BARRIER,     false) \
@@ -65,7 +64,6 @@ enum activity {
     X(UNSET_NEST_LOCK,   "omp_unset_nest_lock",     "",                   WRAPPER,          CRITICAL_RELEASE, RUNTIME,     false) \
     X(SHUTDOWN_WAIT,     "OpenMP shutdown wait",    "",                   BARRIER,          SHUTDOWN_WAIT,    TASK_WAIT,   false) \
     X(INITIALIZATION,    "OpenMP initialization",   "",                   WRAPPER,          INITIALIZATION,   RUNTIME,     false) \
-    X(FORK_CALL,         "OpenMP fork call",        "",                   WRAPPER,          FORK_CALL,        RUNTIME,     false) \
     X(LOOP_INIT,         "OpenMP loop set-up",      "",                   WRAPPER,          DYNAMIC_INIT,     RUNTIME,     false) \
     X(TASK_ALLOCATION,   "OpenMP task allocation",  "",                   WRAPPER,          TASK_ALLOCATION,  RUNTIME,     false) \
     X(TASK_SCHEDULING,   "OpenMP task scheduling",  "",                   WRAPPER,          TASK_SCHEDULE,    RUNTIME,     false) \

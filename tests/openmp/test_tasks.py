@@ -57,6 +57,12 @@ def test_taskgroup_and_taskwait_depend(record, compiler):
     assert (counts["created"], counts["dependences"]) == (5, 0)
 
 
+def test_an_empty_list_and_a_doacross_loop_give_no_dependence(record, compiler):
+    run = record("tasks.c", "no_dependences", compiler=compiler)
+    assert len(run.archive.tasks) == len(run.facts["task"]) and run.fact("last cell") == 3
+    assert not run.archive.parameters("after")
+
+
 def test_cancelled_tasks_end_without_running(record, compiler):
     run = record("tasks.c", "cancellation", compiler=compiler)
     assert "ran" not in run.facts

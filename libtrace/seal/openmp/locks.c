@@ -13,9 +13,16 @@ struct lock {
 /* For a lock, whose holding is no region: CONSTRUCT_COUNT. */
 static enum construct block_of(unsigned construct)
 {
-    bool has_block = construct == CONSTRUCT_CRITICAL || construct == CONSTRUCT_ORDERED ||
-                     construct == CONSTRUCT_ATOMIC;
-    return has_block ? construct + 1 : CONSTRUCT_COUNT;
+    switch (construct) {
+    case CONSTRUCT_CRITICAL:
+        return CONSTRUCT_CRITICAL_BLOCK;
+    case CONSTRUCT_ORDERED:
+        return CONSTRUCT_ORDERED_BLOCK;
+    case CONSTRUCT_ATOMIC:
+        return CONSTRUCT_ATOMIC_BLOCK;
+    default:
+        return CONSTRUCT_COUNT;
+    }
 }
 
 static bool is_nestable(enum construct construct)

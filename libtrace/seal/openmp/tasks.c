@@ -30,6 +30,15 @@ static site_id taskloop_site(struct seal_thread *thread)
     return taskloop ? taskloop->site : 0;
 }
 
+/* For an empty list the runtime announces dependences and then reports none. */
+static bool dependences_follow(const struct seal_thread *thread)
+{
+    struct journal_cursor ahead = journal_cursor_fork(&thread->sealer->replay->current->cursor);
+    bool follow = journal_cursor_next(&ahead, NULL) && ahead.record.kind == RECORD_dependences;
+    journal_cursor_release(&ahead);
+    return follow;
+}
+
 static void write_creation(struct seal_thread *thread, struct task *task, const struct task *parent,
                            enum task_origin origin)
 {
@@ -40,7 +49,7 @@ static void write_creation(struct seal_thread *thread, struct task *task, const 
     if (parent->is_splitter)
         ATTACH(thread, TASK, uint64, task->parent);
     WRITE_TASK(thread, ThreadTaskCreate, task);
-    if (origin == ORIGIN_DEPENDENT) {
+    if (origin == ORIGIN_DEPENDENT && dependences_follow(thread)) {
         thread->openmp->creating = task;
         return;
     }

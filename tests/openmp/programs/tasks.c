@@ -89,6 +89,24 @@ static void waits(void)
     sink = first + second;
 }
 
+/* An empty list, and then a loop whose iterations the runtime reports as dependences. */
+static void no_dependences(void)
+{
+    int cells[4] = {0}, none = sink;
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp task depend(iterator(i = 0 : none), in : cells[i])
+        fact("task", 1);
+#pragma omp for ordered(1)
+        for (int i = 1; i < 4; i++) {
+#pragma omp ordered depend(sink : i - 1)
+            cells[i] = cells[i - 1] + 1;
+#pragma omp ordered depend(source)
+        }
+    }
+    fact("last cell", cells[3]);
+}
+
 static void cancellation(void)
 {
     int order = 0;
@@ -214,6 +232,6 @@ static void target_outlives_main(void)
     fact("main ends", now());
 }
 
-SCENES(SCENE(flags), SCENE(outside), SCENE(taskloop), SCENE(waits), SCENE(cancellation),
-       SCENE(untied_alone), SCENE(untied_in_team), SCENE(detach), SCENE(detached_outlives_main),
-       SCENE(target_outlives_main))
+SCENES(SCENE(flags), SCENE(outside), SCENE(taskloop), SCENE(waits), SCENE(no_dependences),
+       SCENE(cancellation), SCENE(untied_alone), SCENE(untied_in_team), SCENE(detach),
+       SCENE(detached_outlives_main), SCENE(target_outlives_main))

@@ -12,7 +12,6 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 
 /* How long to wait for a process that outlives its wrapper script, in milliseconds. */
 #define STRAGGLER_PATIENCE 500
@@ -63,10 +62,15 @@ static void make_scratch(struct watch *watch, const char *scratch)
                   g_strerror(errno));
 }
 
-static bool save_header(struct watch *watch)
+static void note_time(struct watch *watch)
 {
     watch->header.last_alive = clock_now();
-    watch->header.last_beat = time(NULL);
+    watch->header.last_beat = g_get_real_time();
+}
+
+static bool save_header(struct watch *watch)
+{
+    note_time(watch);
     errno = ENOSPC;
     return pwrite(watch->file, &watch->header, sizeof watch->header, 0) == sizeof watch->header;
 }
@@ -132,8 +136,7 @@ void watch_beat(struct watch *watch)
         update_copies(watch, clock_now());
     else
         mirror_sync(folder);
-    watch->header.last_alive = clock_now();
-    watch->header.last_beat = time(NULL);
+    note_time(watch);
     /* These two alone, since another process may be writing the end. */
     off_t offset = offsetof(struct launch_header, last_alive);
     if (pwrite(watch->file, (char *)&watch->header + offset, 2 * sizeof(uint64_t), offset) > 0)
@@ -158,12 +161,12 @@ static void raise_limit(int resource)
         setrlimit(resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static bool has_recorded(const struct watch *watch)
+static bool has_tried_to_record(const struct watch *watch)
 {
     g_autofree char *folder = current_folder(watch);
-    g_autoptr(GPtrArray) journals =
-        launch_list_journals(*watch->header.scratch ? watch->header.scratch : folder);
-    /* A converter may have been faster. */
+    g_autoptr(GPtrArray) journals = folder_list(
+        *watch->header.scratch ? watch->header.scratch : folder, "*" JOURNAL_SUFFIX "*");
+    /* An abandoned journal has had its own message, and a converter may have been faster. */
     return journals->len || !folder_has(folder, LAUNCH_FILE);
 }
 
@@ -179,10 +182,8 @@ void watch_seal(struct watch *watch)
                   watch->program);
         return;
     }
-    if (!has_recorded(watch) && header->has_status && watch->seat.is_first)
-        tell_user(
-            "nothing was recorded: %s has used neither MPI nor OpenMP where weft could see it",
-            watch->program);
+    if (!has_tried_to_record(watch) && header->has_status && watch->seat.is_first)
+        tell_user("nothing was recorded: weft saw %s use neither MPI nor OpenMP", watch->program);
     raise_limit(RLIMIT_NOFILE);
     raise_limit(RLIMIT_FSIZE);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

@@ -49,7 +49,8 @@
     X(SKIPPED_COLLECTIVES, "weft::skipped_collectives", UINT64) \
     X(AWAITS,              "weft::awaits",              UINT64) \
     X(PENDING,             "weft::pending",             UINT64) \
-    X(LAUNCH,              "weft::launch",              UINT64)
+    X(LAUNCH,              "weft::launch",              UINT64) \
+    X(ENDED,               "weft::ended",               UINT64)
 /* clang-format on */
 
 #define AS_ATTRIBUTE(id, ...) ATTRIBUTE_##id,

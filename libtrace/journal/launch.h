@@ -42,7 +42,7 @@ struct launch_header {
     int32_t wait_status;
     uint64_t is_over;    /* 0 while a process may still record */
     uint64_t last_alive; /* the journal's clock when the program was last seen */
-    int64_t last_beat;   /* the same instant, in seconds since 1970 */
+    int64_t last_beat;   /* the same instant, in microseconds since 1970 */
     /* Where the journals are written, if not empty. The launch's folder then has copies. */
     char scratch[PATH_MAX];
 };

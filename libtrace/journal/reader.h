@@ -11,6 +11,8 @@ struct journal {
     struct journal_header header;
     GPtrArray *lanes; /* for each lane, a GArray of its blocks' places in the file, in order */
     uint64_t bytes;   /* of records */
+    /* Nanoseconds from the launch's last heartbeat until the process was seen from its own node. */
+    uint64_t alive_since_beat;
 };
 
 struct record {

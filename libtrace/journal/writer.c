@@ -24,23 +24,51 @@ static uint64_t limit_of(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
-static int open_aside(const char *path, int flags)
-{
-    int low = launch_open(path, flags | O_RDWR);
-    int lowest = (int)MIN(LOWEST_DESCRIPTOR, limit_of(RLIMIT_NOFILE) - 1);
-    int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, lowest);
-    if (high < 0)
-        return low;
-    close(low);
-    return high;
-}
-
-static bool descriptor_is_ours(const struct journal_writer *journal)
+static bool is_journal(const struct journal_writer *journal, int descriptor)
 {
     struct stat status;
-    return fstat(journal->descriptor, &status) == 0 && status.st_dev == journal->device &&
+    return fstat(descriptor, &status) == 0 && status.st_dev == journal->device &&
            status.st_ino == journal->inode;
 }
+
+/* Under a low limit no descriptor is kept, since the program may need them all. */
+static int keep_if_aside(struct journal_writer *journal, int low)
+{
+    journal->descriptor = fcntl(low, F_DUPFD_CLOEXEC, LOWEST_DESCRIPTOR);
+    if (journal->descriptor < 0)
+        return low;
+    close(low);
+    return journal->descriptor;
+}
+
+/* A descriptor for writing one block. */
+struct loan {
+    int descriptor;
+    bool is_kept;
+    off_t offset;
+};
+
+/* The program may have closed the kept descriptor, and even have reused its number. */
+static int borrow_descriptor(struct journal_writer *journal, struct loan *loan)
+{
+    loan->descriptor = journal->descriptor;
+    if (!is_journal(journal, loan->descriptor)) {
+        int low = launch_open(journal->path, O_RDWR);
+        if (low < 0)
+            return errno;
+        loan->descriptor = keep_if_aside(journal, low);
+        loan->is_kept = loan->descriptor == journal->descriptor;
+    }
+    return is_journal(journal, loan->descriptor) ? 0 : ESTALE;
+}
+
+static void end_loan(const struct loan *loan)
+{
+    if (!loan->is_kept)
+        close(loan->descriptor);
+}
+
+#define LOAN(name) __attribute__((cleanup(end_loan))) struct loan name = {.is_kept = true}
 
 /* The free bytes that weft may take. Some file systems do not tell. */
 static int64_t usable_space(const struct statvfs *space)
@@ -51,12 +79,12 @@ static int64_t usable_space(const struct statvfs *space)
 }
 
 /* Asking is slow on a parallel file system, so it is done the less often the more is free. */
-static bool has_space(struct journal_writer *journal, uint64_t event_bytes)
+static bool has_space(struct journal_writer *journal, int descriptor, uint64_t event_bytes)
 {
     if (journal->size < journal->next_space_check)
         return true;
     struct statvfs own = {0}, archive = {0};
-    fstatvfs(journal->descriptor, &own);
+    fstatvfs(descriptor, &own);
     statvfs(journal->limits.archive_folder, &archive);
     int64_t space = usable_space(&archive);
     journal->space_at_start = MAX(journal->space_at_start, space);
@@ -72,7 +100,7 @@ static bool has_space(struct journal_writer *journal, uint64_t event_bytes)
     return true;
 }
 
-static int check_room(struct journal_writer *journal)
+static int check_room(struct journal_writer *journal, struct loan *loan)
 {
     uint64_t size = journal->size + JOURNAL_BLOCK;
     /* The header and the definitions make next to nothing of the archive. */
@@ -84,15 +112,8 @@ static int check_room(struct journal_writer *journal)
     /* Writing past this limit would kill the program with SIGXFSZ. */
     if (MAX(size, ARCHIVE_FACTOR * event_bytes) > limit_of(RLIMIT_FSIZE))
         return EFBIG;
-    /* The program may have closed the descriptor, and even have reused its number. */
-    if (!descriptor_is_ours(journal)) {
-        journal->descriptor = open_aside(journal->path, 0);
-        if (journal->descriptor < 0)
-            return errno;
-        if (!descriptor_is_ours(journal))
-            return ESTALE;
-    }
-    return has_space(journal, event_bytes) ? 0 : ENOBUFS;
+    int failure = borrow_descriptor(journal, loan);
+    return failure || has_space(journal, loan->descriptor, event_bytes) ? failure : ENOBUFS;
 }
 
 static int write_at(int descriptor, const void *bytes, size_t size, off_t offset)
@@ -111,12 +132,11 @@ static int write_at(int descriptor, const void *bytes, size_t size, off_t offset
 }
 
 /* Takes the next place in the file. */
-static int claim_block(struct journal_writer *journal, int *descriptor, off_t *offset)
+static int claim_block(struct journal_writer *journal, struct loan *loan)
 {
     pthread_mutex_lock(&journal->lock);
-    int failure = check_room(journal);
-    *descriptor = journal->descriptor;
-    *offset = (off_t)journal->size;
+    int failure = check_room(journal, loan);
+    loan->offset = (off_t)journal->size;
     journal->size += failure ? 0 : JOURNAL_BLOCK;
     pthread_mutex_unlock(&journal->lock);
     return failure;
@@ -126,12 +146,12 @@ static int claim_block(struct journal_writer *journal, int *descriptor, off_t *o
 static int map_new_block(struct journal_writer *journal, void **mapping)
 {
     static char zeros[JOURNAL_BLOCK];
-    int descriptor;
-    off_t offset;
-    int failure = claim_block(journal, &descriptor, &offset);
-    if (failure || (failure = write_at(descriptor, zeros, sizeof zeros, offset)))
+    LOAN(loan);
+    int failure = claim_block(journal, &loan);
+    if (failure || (failure = write_at(loan.descriptor, zeros, sizeof zeros, loan.offset)))
         return failure;
-    *mapping = mmap(NULL, JOURNAL_BLOCK, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+    *mapping =
+        mmap(NULL, JOURNAL_BLOCK, PROT_READ | PROT_WRITE, MAP_SHARED, loan.descriptor, loan.offset);
     return *mapping == MAP_FAILED ? errno : 0;
 }
 
@@ -142,10 +162,12 @@ int journal_create(struct journal_writer *journal, const char *path,
     if (snprintf(journal->path, PATH_MAX, "%s" JOURNAL_UNBORN, path) >= PATH_MAX)
         return ENAMETOOLONG;
     pthread_mutex_init(&journal->lock, NULL);
-    journal->descriptor = open_aside(journal->path, O_CREAT | O_EXCL);
+    journal->descriptor = -1;
+    int created = launch_open(journal->path, O_RDWR | O_CREAT | O_EXCL);
     struct stat status;
-    if (journal->descriptor < 0 || fstat(journal->descriptor, &status) != 0)
+    if (created < 0 || fstat(created, &status) != 0)
         return errno;
+    close(created);
     journal->device = status.st_dev;
     journal->inode = status.st_ino;
     journal->limits = limits;
@@ -185,9 +207,10 @@ int journal_reveal(struct journal_writer *journal)
 void journal_abandon(struct journal_writer *journal)
 {
     KEEP_ERRNO;
-    unlink(journal->path);
-    close(journal->descriptor);
     journal->header = NULL;
+    (void)!truncate(journal->path, 0);
+    if (journal->descriptor >= 0)
+        close(journal->descriptor);
 }
 
 int journal_add_lane(struct journal_writer *journal, struct lane *lane)
@@ -214,14 +237,13 @@ int journal_flush_lane(struct journal_writer *journal, struct lane *lane)
     struct block *block = lane->block;
     struct block_header header = {BLOCK_FULL, block->header.lane, block->header.sequence,
                                   lane->used, block_checksum(block)};
-    int descriptor;
-    off_t offset;
-    int failure = claim_block(journal, &descriptor, &offset);
+    LOAN(loan);
+    int failure = claim_block(journal, &loan);
     /* The header goes last: a block that has one is whole. */
     if (failure ||
-        (failure =
-             write_at(descriptor, block->records, BLOCK_CAPACITY, offset + (off_t)sizeof header)) ||
-        (failure = write_at(descriptor, &header, sizeof header, offset)))
+        (failure = write_at(loan.descriptor, block->records, BLOCK_CAPACITY,
+                            loan.offset + (off_t)sizeof header)) ||
+        (failure = write_at(loan.descriptor, &header, sizeof header, loan.offset)))
         return failure;
     block->header.used = lane->used = 0;
     block->header.sequence++;

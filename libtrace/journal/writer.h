@@ -39,7 +39,7 @@ int journal_create(struct journal_writer *journal, const char *path,
                    const struct journal_origin *origin, struct journal_limits limits);
 /* Readers see the journal from now on. It must hold the first definitions. */
 int journal_reveal(struct journal_writer *journal);
-/* Removes a journal that was never revealed. */
+/* Empties a journal that was never revealed. */
 void journal_abandon(struct journal_writer *journal);
 int journal_add_lane(struct journal_writer *journal, struct lane *lane);
 /* Copies the lane's block to the end of the file and empties it. */

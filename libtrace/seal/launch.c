@@ -4,8 +4,6 @@
 #include "libtrace/seal/journal.h"
 #include "libtrace/support/folders.h"
 
-#include <time.h>
-
 /* Allows for a slow file system, and for nodes whose clocks disagree. */
 #define SILENCE_SECONDS 60
 /* How long a program may take to follow its killed watcher, in milliseconds. */
@@ -73,7 +71,8 @@ static enum launch_state judge(const struct launch_header *header, const char *j
     enum process_state writers = state_of_journals(journals, patience);
     if (program == PROCESS_DEAD && writers == PROCESS_DEAD)
         return LAUNCH_OVER;
-    bool beats = program == PROCESS_UNKNOWN && header->last_beat > time(NULL) - SILENCE_SECONDS;
+    bool beats = program == PROCESS_UNKNOWN &&
+                 header->last_beat > g_get_real_time() - SILENCE_SECONDS * G_USEC_PER_SEC;
     return program == PROCESS_ALIVE || writers == PROCESS_ALIVE || beats ? LAUNCH_RUNNING
                                                                          : LAUNCH_SILENT;
 }
@@ -142,9 +141,15 @@ bool launch_load(struct launch *launch, const char *folder, GError **error)
     launch->state = judge(launch->header, source);
     g_autoptr(GPtrArray) paths = launch_list_journals(source);
     for (unsigned i = 0; i < paths->len; i++) {
+        int64_t now = g_get_real_time();
         struct journal *journal = journal_open(paths->pdata[i], error);
         if (!journal)
             return false;
+        const struct journal_origin *origin = &journal->header.origin;
+        int64_t beat = launch->header ? launch->header->last_beat : 0;
+        if (0 < beat && beat < now &&
+            process_state(origin->pid_space, origin->pid, 0) == PROCESS_ALIVE)
+            journal->alive_since_beat = 1000 * (uint64_t)(now - beat);
         g_ptr_array_add(launch->journals, journal);
     }
     choose_journals(launch);

@@ -113,17 +113,19 @@ static bool move_archive_aside(const char *directory, const char *folder, const 
     return move_archive(folder, target);
 }
 
-static bool move_launch_aside(const char *directory, const char *name, const char *job)
-{
-    g_autofree char *from = g_build_filename(directory, JOURNAL_FOLDER, NULL);
-    g_autofree char *aside = aside_folder(directory, job);
-    g_autofree char *to = g_build_filename(aside, JOURNAL_FOLDER, NULL);
-    return g_mkdir_with_parents(to, 0777) == 0 && move_entry(from, to, name);
-}
-
 static char *job_of_launch(const char *name)
 {
     return g_strndup(name, strcspn(name, "."));
+}
+
+void runs_move_launch_aside(const char *directory, const char *name)
+{
+    g_autofree char *job = job_of_launch(name);
+    g_autofree char *from = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    g_autofree char *aside = aside_folder(directory, job);
+    g_autofree char *to = g_build_filename(aside, JOURNAL_FOLDER, NULL);
+    g_mkdir_with_parents(to, 0777);
+    move_entry(from, to, name);
 }
 
 GPtrArray *runs_list_launches(const char *directory, const char *pattern)
@@ -139,13 +141,10 @@ GPtrArray *runs_list_launches(const char *directory, const char *pattern)
     return folders;
 }
 
-bool runs_displace_launch(const char *directory, const char *launch_name)
+bool runs_is_latest(const char *directory, const char *name)
 {
-    g_autofree char *job = job_of_launch(launch_name);
-    if (!is_displaced(directory, job))
-        return false;
-    move_launch_aside(directory, launch_name, job);
-    return true;
+    g_autofree char *job = job_of_launch(name);
+    return !is_displaced(directory, job);
 }
 
 /* unlink() cannot remove the folder of a finished archive that has just taken the link's place. */
@@ -181,7 +180,7 @@ char *runs_tidy(const char *directory)
         const char *name = basename(launches->pdata[i]);
         g_autofree char *job = job_of_launch(name);
         if (folder_has(launches->pdata[i], LAUNCH_FILE) && belongs_aside(directory, job)) {
-            move_launch_aside(directory, name, job);
+            runs_move_launch_aside(directory, name);
             keep_later(&latest, job);
         }
     }

@@ -27,8 +27,9 @@ GPtrArray *runs_list_launches(const char *directory, const char *pattern);
  * took the latest of it, or NULL. */
 char *runs_tidy(const char *directory);
 
-/* Moves the launch aside if its run is not the latest, and then returns true. */
-bool runs_displace_launch(const char *directory, const char *launch_name);
+/* A rank of an earlier run can start after the tidying. These take the name of its launch. */
+bool runs_is_latest(const char *directory, const char *name);
+void runs_move_launch_aside(const char *directory, const char *name);
 
 /* Moves a whole archive to its place as that rank of the job, and returns the run's directory. */
 char *runs_publish(const char *directory, const char *job, uint32_t rank, const char *archive,

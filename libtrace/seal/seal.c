@@ -199,9 +199,11 @@ bool seal_directory(const char *directory, unsigned index, unsigned count, GPtrA
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
         const char *name = basename(launches->pdata[i]);
-        if (strtoul(strchr(name, '.') + 1, NULL, 10) % count == index &&
-            !runs_displace_launch(directory, name) &&
-            !seal_launch(launches->pdata[i], warnings, error))
+        if (strtoul(strchr(name, '.') + 1, NULL, 10) % count != index)
+            continue;
+        if (!runs_is_latest(directory, name))
+            runs_move_launch_aside(directory, name);
+        else if (!seal_launch(launches->pdata[i], warnings, error))
             return false;
     }
     g_autoptr(GPtrArray) rest = runs_list_launches(directory, "*");
@@ -242,9 +244,12 @@ static bool view_launch(const char *folder, const char *view, GError **error)
 
 bool seal_view(const char *directory, const char *view, GError **error)
 {
+    if (access(directory, R_OK) != 0)
+        return fail_errno(error, "cannot read the trace directory %s", directory);
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
-        if (view_launch(launches->pdata[i], view, error))
+        if (!runs_is_latest(directory, basename(launches->pdata[i])) ||
+            view_launch(launches->pdata[i], view, error))
             continue;
         if (!is_gone(launches->pdata[i]))
             return false;
@@ -257,5 +262,10 @@ bool seal_view(const char *directory, const char *view, GError **error)
         if (symlink(target, link) != 0 && errno != EEXIST)
             return fail_errno(error, "cannot write %s", link);
     }
-    return true;
+    g_autoptr(GPtrArray) ranks = folder_list(view, "*");
+    return ranks->len ||
+           fail(error,
+                launches->len ? "%s: the job has started, but has not used MPI or OpenMP yet"
+                              : "%s holds no trace; give the directory that `weft run -o` named",
+                directory);
 }

@@ -135,7 +135,11 @@ static uint64_t judge_ending(struct sealer *sealer, const struct launch_header *
     bool has_status = launch && launch->has_status;
     if (header->stop_cause) {
         seal_mark_cut(sealer, "%s", journal_stop_text((int)header->stop_cause));
-        return seal_clock_to_time(sealer, header->stop_time);
+        uint64_t stop = seal_clock_to_time(sealer, header->stop_time);
+        if (header->stop_cause != EINPROGRESS || !launch)
+            return stop;
+        return MAX(stop, seal_clock_to_time(sealer, launch->last_alive) +
+                             sealer->journal->alive_since_beat);
     }
     if (has_status && WIFSIGNALED(launch->wait_status))
         seal_mark_cut(sealer, "it was ended by signal %d (%s)", WTERMSIG(launch->wait_status),
@@ -145,14 +149,29 @@ static uint64_t judge_ending(struct sealer *sealer, const struct launch_header *
     return launch && !sealer->has_exited ? seal_clock_to_time(sealer, launch->last_alive) : 0;
 }
 
+/* For a process that has exited, the parts find out only later that it left something undone. */
+static bool is_unfinished(const struct sealer *sealer)
+{
+    for (unsigned i = 0; i < sealer->threads->len; i++) {
+        const struct frame *top = seal_top(sealer->threads->pdata[i]);
+        if (top && top->tag != FRAME_USER)
+            return true;
+    }
+    return sealer->cut;
+}
+
 static void end_program(struct sealer *sealer, const struct launch_header *launch)
 {
     uint64_t end = judge_ending(sealer, launch), last_event = latest_time(sealer);
     end = MAX(end, last_event + 1);
+    bool marks_end = is_unfinished(sealer);
     for (unsigned i = 0; i < sealer->threads->len; i++) {
         struct seal_thread *thread = sealer->threads->pdata[i];
-        if (thread->index <= THREAD_LIMIT)
-            thread->time = end;
+        if (thread->index > THREAD_LIMIT)
+            continue;
+        thread->time = end;
+        if (marks_end)
+            seal_parameter(thread, PARAMETER_ENDED, 0);
     }
     EACH_PART(finish, sealer);
     for (unsigned i = 0; i < sealer->threads->len; i++)

@@ -73,8 +73,11 @@ void seal_set_place(struct sealer *sealer, site_id id, struct place place)
 {
     struct site *site = id_map_get(&sealer->places->sites, id);
     place_clear(site ? &site->place : &place);
-    if (site)
-        site->place = place;
+    if (!site)
+        return;
+    g_autofree char *as_typed = place.file;
+    site->place = place;
+    site->place.file = object_file_source_path(site->object, as_typed);
 }
 
 uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,

@@ -176,6 +176,14 @@ static Dwarf_Line *opening_row(Dwarf_Die *unit, Dwarf_Addr address)
     return dwarf_getsrc_die(unit, address);
 }
 
+static char *path_in_unit(Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
+                                                : g_strdup(file);
+}
+
 static struct place find_place(struct object_file *object, uint64_t address, uint64_t shown_offset)
 {
     struct function_search search = {.address = address,
@@ -201,11 +209,7 @@ static struct place find_place(struct object_file *object, uint64_t address, uin
 
     struct place place = {symbol_demangle(function ? function : ""), NULL, 0};
     if (search.file && search.line > 0) {
-        Dwarf_Attribute attribute;
-        const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-        place.file = folder && g_path_is_absolute(folder)
-                         ? g_canonicalize_filename(search.file, folder)
-                         : g_strdup(search.file);
+        place.file = path_in_unit(unit, search.file);
         place.line = (uint32_t)search.line;
     } else {
         g_autofree char *name = g_path_get_basename(object->identity.path);
@@ -235,6 +239,24 @@ struct place object_file_place_of_call(struct object_file *object, uint64_t offs
     g_autofree char *name = g_path_get_basename(object->identity.path);
     g_free(place.file);
     return (struct place){place.function, g_strdup_printf("%s+0x%" PRIx64, name, call), 0};
+}
+
+char *object_file_source_path(struct object_file *object, const char *file)
+{
+    if (!object->is_opened)
+        open_object(object);
+    g_autofree char *agreed = NULL;
+    bool all_agree = true;
+    for (unsigned i = 0; i < object->unit_ranges->len; i++) {
+        Dwarf_Die *unit = &g_array_index(object->unit_ranges, struct unit_range, i).unit;
+        char *path = path_in_unit(unit, file);
+        if (g_strcmp0(dwarf_diename(unit), file) == 0)
+            return path;
+        all_agree &= !agreed || strcmp(agreed, path) == 0;
+        g_free(agreed);
+        agreed = path;
+    }
+    return g_strdup(agreed && all_agree ? agreed : file);
 }
 
 void place_clear(struct place *place)

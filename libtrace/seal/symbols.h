@@ -32,6 +32,9 @@ struct place object_file_place_of_call(struct object_file *object, uint64_t offs
 /* The place of the instruction at `offset`, such as the first of a function. */
 struct place object_file_place_at(struct object_file *object, uint64_t offset);
 void place_clear(struct place *place);
+/* Returns a new string: the absolute path of a file that the compiler was given as `file`. That of
+ * a header stays as it is if the object's units were compiled in different folders. */
+char *object_file_source_path(struct object_file *object, const char *file);
 
 /* Returns a new string: the readable form of a symbol's name. */
 char *symbol_demangle(const char *name);

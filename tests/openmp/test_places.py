@@ -103,3 +103,17 @@ def test_threads_have_their_binding_and_cpu(tmp_path):
     assert [cpus_in(bindings[0, thread]) for thread in (0, 1)] == [[cpu] for cpu in places]
     last_seen = {event.thread: event.value for event in recorded.parameters("cpu")}
     assert [last_seen[0], last_seen[1]] == places
+
+
+def test_a_file_has_one_path_however_the_compiler_was_given_it(tmp_path):
+    (tmp_path / "build").mkdir()
+    source = tmp_path / "kernel.c"
+    source.write_text("int main(void) {\n#pragma omp parallel\n{}\n#pragma omp target\n{}\n}")
+    runtime = harness.run(["clang-19", "-print-resource-dir"]).stdout.strip() + "/../.."
+    harness.run(["clang-19", "-g", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu",
+                 f"-L{runtime}", f"-Wl,-rpath,{runtime}", "../kernel.c"], cwd=tmp_path / "build")
+    harness.trace(tmp_path / "trace", tmp_path / "build/a.out")
+    trace = archive.rank(tmp_path / "trace")
+    assert trace.named("!$omp target") and trace.named("!$omp parallel")
+    assert {span.region.source_file for span in trace.spans
+            if span.region.begin_line_number} == {str(source)}

@@ -24,7 +24,8 @@ def test_teams_have_the_sizes_and_numbers_that_the_program_saw(record, compiler)
     assert_members_know_their_numbers(run.archive)
     report = run.report()
     assert report["teams"]["parallel_regions"] == len(sizes)
-    assert (report["ranks"], report["threads"], report["complete"]) == (1, max(sizes), True)
+    assert (report["ranks"], report["complete"]) == (1, True)
+    assert report["threads"] == len(run.facts["new thread"])
 
 
 def test_nested_and_serialized_regions_name_their_outer_teams(record, compiler):

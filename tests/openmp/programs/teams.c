@@ -6,6 +6,10 @@ static void sizes(void)
         NEXT_LINE("region");
 #pragma omp parallel num_threads(1 + round % 4)
         {
+            /* libgomp ends the threads that a smaller team does not need. */
+            static _Thread_local int regions_seen;
+            if (!regions_seen++)
+                fact("new thread", 1);
             tell_thread_number();
             if (omp_get_thread_num() == 0)
                 fact("size", omp_get_num_threads());

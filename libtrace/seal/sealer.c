@@ -106,7 +106,7 @@ static void define_process(struct sealer *sealer, const struct launch_header *la
 
 static void begin_program(struct sealer *sealer, struct seal_thread *main_thread)
 {
-    g_autoptr(GArray) words = g_array_new(true, false, sizeof(uint32_t));
+    GArray *words = sealer->argument_strings;
     size_t size = sealer->arguments->len;
     const char *text =
         (const char *)g_byte_array_append(sealer->arguments, (const guint8 *)"", 1)->data;
@@ -114,10 +114,9 @@ static void begin_program(struct sealer *sealer, struct seal_thread *main_thread
         uint32_t word = definitions_intern(sealer->definitions, text + at);
         g_array_append_val(words, word);
     }
-    const uint32_t *strings = (const uint32_t *)words->data;
     main_thread->time = sealer->definitions->clock.start = timebase_convert(&sealer->timebase, 0);
     ATTACH(main_thread, PROCESS_ID, uint64, sealer->journal->header.origin.pid);
-    WRITE(main_thread, ProgramBegin, strings[0], words->len - 1, strings + 1);
+    WRITE(main_thread, ProgramBegin, (uintptr_t)words->data, words->len);
 }
 
 static uint64_t latest_time(const struct sealer *sealer)
@@ -240,7 +239,8 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     sealer.ranks = MAX(origin->ranks, sealer.rank + 1);
     sealer.definitions = definitions_new();
     sealer.threads = g_ptr_array_new_with_free_func(thread_free);
-    sealer.attributes = OTF2_AttributeList_New();
+    sealer.scribes = scribes_new(sealer.archive);
+    sealer.argument_strings = g_array_new(false, false, sizeof(uint32_t));
     sealer.arguments = g_byte_array_new();
     sealer.places = places_new();
     sealer.replay = replay_new(journal);
@@ -259,7 +259,8 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     places_free(sealer.places);
     id_map_clear(&sealer.names, NULL);
     g_byte_array_unref(sealer.arguments);
-    OTF2_AttributeList_Delete(sealer.attributes);
+    g_array_unref(sealer.argument_strings);
+    scribes_free(sealer.scribes);
     g_ptr_array_unref(sealer.threads);
     definitions_free(sealer.definitions);
     g_free(sealer.cut);

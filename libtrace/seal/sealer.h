@@ -7,6 +7,7 @@
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/journal/launch.h"
 #include "libtrace/journal/reader.h"
+#include "libtrace/seal/outbox.h"
 #include "libtrace/seal/symbols.h"
 #include "libtrace/seal/timebase.h"
 
@@ -31,8 +32,7 @@ struct stack {
 /* A location: a thread, or a device's stream or counter. */
 struct seal_thread {
     struct sealer *sealer;
-    OTF2_EvtWriter *writer; /* NULL once closed */
-    bool can_write;
+    struct outbox outbox;
     /* Of its next event, in nanoseconds. Only ever raise it. */
     uint64_t time;
     struct stack *stack; /* of the task that it runs */
@@ -55,14 +55,13 @@ struct sealer {
     uint32_t process, host; /* its location group and system tree node */
     struct timebase timebase;
     GPtrArray *threads; /* by `location`; the main thread is first */
-    /* Attributes for the next event written. Their ids are those of enum attribute. */
-    OTF2_AttributeList *attributes;
-    bool has_attributes;
+    struct scribes *scribes;
     bool is_paused, has_gaps, has_exited;
     char *cut; /* why the trace is incomplete, or NULL */
     GError *error;
     uint64_t records;
     GByteArray *arguments;
+    GArray *argument_strings;
     uint32_t ticks_per_thousand_records;
     struct places *places;
     struct replay *replay;
@@ -122,29 +121,19 @@ void seal_close_location(struct seal_thread *thread);
 void seal_retire_thread(struct seal_thread *thread);
 
 /* WRITE(thread, MpiSend, peer, comm, tag, bytes) writes an event at the thread's time. */
-#define WRITE(thread, event, ...)                                                             \
-    do {                                                                                      \
-        struct seal_thread *writing = (thread);                                               \
-        OTF2_AttributeList *list = seal_take_attributes(writing);                             \
-        if (G_LIKELY(writing->can_write))                                                     \
-            writing->can_write = OTF2_EvtWriter_##event(writing->writer, list, writing->time, \
-                                                        ##__VA_ARGS__) == OTF2_SUCCESS;       \
+#define WRITE(thread, event, ...)                                        \
+    do {                                                                 \
+        struct seal_thread *writing = (thread);                          \
+        OUTBOX_PUT(&writing->outbox, event, writing->time, __VA_ARGS__); \
     } while (0)
 
-/* ATTACH(thread, TASK, uint64, id) gives the next event an attribute. */
+/* ATTACH(thread, TASK, uint64, id) gives the thread's next event an attribute. */
 #define ATTACH(thread, id, member, value) \
-    seal_attach((thread)->sealer, ATTRIBUTE_##id, (OTF2_AttributeValue){.member = (value)})
-void seal_attach(struct sealer *sealer, enum attribute attribute, OTF2_AttributeValue value);
+    WRITE(thread, Attribute, ATTRIBUTE_##id, (__typeof__((OTF2_AttributeValue){0}.member))(value))
 
-static inline OTF2_AttributeList *seal_take_attributes(struct seal_thread *thread)
+static inline bool seal_is_open(const struct seal_thread *thread)
 {
-    struct sealer *sealer = thread->sealer;
-    if (G_LIKELY(!sealer->has_attributes))
-        return NULL;
-    sealer->has_attributes = false;
-    if (!thread->can_write)
-        OTF2_AttributeList_RemoveAllAttributes(sealer->attributes);
-    return sealer->attributes;
+    return thread->outbox.destination;
 }
 
 static inline void seal_parameter(struct seal_thread *thread, enum parameter parameter,
@@ -237,5 +226,3 @@ static inline void seal_enter_construct(struct seal_thread *thread, enum constru
 /* Returns the host's node. */
 uint32_t seal_system_tree(struct definitions *definitions, const char *host,
                           const struct launch_cpu *cpus, unsigned count);
-/* Such as "0-3,8", from rising numbers. The caller frees it. */
-char *cpu_list_format(const GArray *numbers);

@@ -1,19 +1,7 @@
 /* The machine, the host, and its packages, NUMA nodes and cores. */
 #include "libtrace/seal/sealer.h"
 
-char *cpu_list_format(const GArray *numbers)
-{
-    const uint32_t *cpus = (const uint32_t *)numbers->data;
-    GString *text = g_string_new("");
-    for (unsigned first = 0, last; first < numbers->len; first = last + 1) {
-        for (last = first; last + 1 < numbers->len && cpus[last + 1] == cpus[last] + 1;)
-            last++;
-        g_string_append_printf(text, "%s%u", first ? "," : "", cpus[first]);
-        if (last > first)
-            g_string_append_printf(text, "-%u", cpus[last]);
-    }
-    return g_string_free(text, false);
-}
+#include "libtrace/support/number_list.h"
 
 static uint32_t define_node(struct definitions *definitions, uint32_t parent,
                             const char *class_name, uint32_t name, OTF2_SystemTreeDomain domain)
@@ -59,7 +47,7 @@ uint32_t seal_system_tree(struct definitions *definitions, const char *host_name
         add_cpu(cpus_by_node, host, cpu->number);
     }
     for (uint32_t node = 0; node < cpus_by_node->len; node++) {
-        g_autofree char *list = cpu_list_format(cpus_by_node->pdata[node]);
+        g_autofree char *list = number_list_format(cpus_by_node->pdata[node]);
         if (*list)
             definitions_add_node_property(
                 definitions,

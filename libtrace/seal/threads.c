@@ -1,6 +1,7 @@
 /* The archive's locations, and the records that every thread has. */
 #include "libtrace/seal/openmp/openmp.h"
 #include "libtrace/seal/replay.h"
+#include "libtrace/support/number_list.h"
 
 struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
                                       struct def_location definition)
@@ -12,8 +13,7 @@ struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
     thread->location = definitions_add_location(sealer->definitions, definition);
     thread->stack = &thread->own_stack;
     if (!sealer->error)
-        thread->writer = archive_open_events(sealer->archive, definition.id, &sealer->error);
-    thread->can_write = thread->writer;
+        outbox_open(&thread->outbox, sealer->scribes, definition.id, &sealer->error);
     g_ptr_array_add(sealer->threads, thread);
     return thread;
 }
@@ -47,25 +47,16 @@ static void define_property(struct seal_thread *thread, const char *name, const 
 void seal_close_location(struct seal_thread *thread)
 {
     struct sealer *sealer = thread->sealer;
-    if (!thread->writer)
+    if (!seal_is_open(thread))
         return;
     g_autoptr(GError) error = NULL;
     uint64_t *count = &sealer->definitions->locations.at[thread->location].events;
-    if (!archive_close_events(sealer->archive, thread->writer, count, &error) && !sealer->error)
+    if (!outbox_close(&thread->outbox, count, &error) && !sealer->error)
         sealer->error = g_steal_pointer(&error);
-    thread->writer = NULL;
-    thread->can_write = false;
     if (thread->kind)
         define_property(thread, PROPERTY_THREAD_KIND, thread->kind);
     if (thread->binding)
         define_property(thread, PROPERTY_BINDING, thread->binding);
-}
-
-void seal_attach(struct sealer *sealer, enum attribute attribute, OTF2_AttributeValue value)
-{
-    OTF2_AttributeList_AddAttribute(sealer->attributes, attribute,
-                                    sealer->definitions->attributes.at[attribute].type, value);
-    sealer->has_attributes = true;
 }
 
 void seal_thread_begin(struct seal_thread *thread, const struct record_thread_begin *record)
@@ -76,7 +67,7 @@ void seal_thread_begin(struct seal_thread *thread, const struct record_thread_be
         if (mask[cpu / 8] >> cpu % 8 & 1)
             g_array_append_val(cpus, cpu);
     g_free(thread->binding);
-    thread->binding = cpu_list_format(cpus);
+    thread->binding = number_list_format(cpus);
 }
 
 void seal_retire_thread(struct seal_thread *thread)

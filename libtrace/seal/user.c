@@ -65,9 +65,8 @@ void seal_user_value(struct seal_thread *thread, const struct record_user_value 
                                          .occurrence = OTF2_METRIC_ASYNCHRONOUS,
                                          .recorder_kind = OTF2_RECORDER_KIND_CPU,
                                          .metric_class = DEF_NONE});
-    OTF2_Type type = OTF2_TYPE_DOUBLE;
     OTF2_MetricValue value = {.floating_point = record->value};
-    WRITE(thread, Metric, metric, 1, &type, &value);
+    WRITE(thread, Metric, metric, OTF2_TYPE_DOUBLE, value.unsigned_int);
 }
 
 void seal_user_label(struct seal_thread *thread, const struct record_user_label *record)

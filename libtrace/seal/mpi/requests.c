@@ -168,7 +168,7 @@ void mpi_finish_requests(struct sealer *sealer)
     g_ptr_array_sort(pending, compare_ages);
     for (unsigned i = 0; i < pending->len; i++) {
         struct request *request = pending->pdata[i];
-        write_request(request->thread->can_write ? request->thread : sealer->threads->pdata[0],
+        write_request(seal_is_open(request->thread) ? request->thread : sealer->threads->pdata[0],
                       PARAMETER_PENDING, request);
     }
 }

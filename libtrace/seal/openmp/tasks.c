@@ -305,7 +305,7 @@ void tasks_cut_waiting(struct sealer *sealer)
     for (unsigned i = 0; i < waiting->len; i++) {
         struct task *task = waiting->pdata[i];
         struct seal_thread *thread = seal_thread_at(sealer, task->id >> 32);
-        thread = thread->writer ? thread : sealer->threads->pdata[0];
+        thread = seal_is_open(thread) ? thread : sealer->threads->pdata[0];
         struct task *base = openmp_of(thread)->running;
         if (task->stack.depth) {
             run(thread, task);

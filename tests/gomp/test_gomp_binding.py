@@ -34,6 +34,7 @@ def built(tmp_path_factory):
                      *arguments], cwd=folder)
 
     gcc(PROGRAMS / "host.c", "-o", "host")
+    gcc("-shared", PROGRAMS / "other_tool.c", "-o", "other-tool")
     gcc("-fopenmp", "-c", PROGRAMS / "plugin.c", "-o", "plugin.o")
     gcc("-fopenmp", "-DWORK_WHEN_LOADED", "-c", PROGRAMS / "plugin.c", "-o", "eager.o")
     for name, inputs in {"gomp": ["plugin.o", gomp], "renamed": ["plugin.o", renamed],
@@ -94,6 +95,12 @@ def test_llvms_runtime_is_recorded_once_with_the_programs_lines(built, tmp_path,
     for name in "parallel", "task":
         assert {(Path(span.region.source_file).name, span.region.description)
                 for span in trace.named(f"!$omp {name}")} == {("plugin.c", "work")}
+
+
+def test_another_preloaded_wrapper_still_gets_its_calls(built, tmp_path):
+    facts, trace = trace_steps(built, tmp_path, "gomp",
+                               env={"LD_PRELOAD": f"{built}/other-tool:{built}/runtime-gomp"})
+    assert len(facts["wrapped"]) == len(trace.named("!$omp barrier")) == len(facts["barrier"])
 
 
 def test_versions_are_libgomps_and_what_passes_through_is_known():

@@ -146,19 +146,29 @@ static void append_table(GString *text, const struct model *model, const struct 
                                highest_value(model, row) + 1);
 }
 
-GString *configuration_next(const struct model *model, enum view_kind view, unsigned *cursor,
-                            const char **name)
+static bool applies(const struct configuration *row, const struct prv_records *records)
+{
+    for (enum event_type type = row->first_type; !row->function && type <= row->last_type; type++)
+        if (records->types_used >> type & 1)
+            return true;
+    return row->function;
+}
+
+const char *configuration_next(const struct prv_records *records, enum view_kind view,
+                               unsigned *cursor, GString **text)
 {
     while (*cursor < G_N_ELEMENTS(configurations)) {
         const struct configuration *row = &configurations[(*cursor)++];
         if (row->view != view)
             continue;
-        GString *text = g_string_new("ConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n\n");
-        append_timeline(text, row);
-        if (row->shape != TIMELINE)
-            append_table(text, model, row);
-        *name = row->name;
-        return text;
+        *text = applies(row, records)
+                    ? g_string_new("ConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n\n")
+                    : NULL;
+        if (*text)
+            append_timeline(*text, row);
+        if (*text && row->shape != TIMELINE)
+            append_table(*text, records->model, row);
+        return row->name;
     }
     return NULL;
 }

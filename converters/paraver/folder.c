@@ -92,17 +92,20 @@ static bool write_file(const struct folder *folder, const char *stem, const char
 }
 
 /* Paraver saves a changed view without the mark, and it then stays as the user has it. */
-static bool write_configurations(const struct folder *folder, const struct model *model,
+static bool write_configurations(const struct folder *folder, const struct prv_records *records,
                                  enum view_kind view, GError **error)
 {
-    const char *name;
     for (unsigned cursor = 0;;) {
-        g_autoptr(GString) text = configuration_next(model, view, &cursor, &name);
-        if (!text)
+        g_autoptr(GString) text = NULL;
+        const char *name = configuration_next(records, view, &cursor, &text);
+        if (!name)
             return true;
         g_autofree char *path = path_of(folder, name, "cfg");
-        if ((!g_file_test(path, G_FILE_TEST_EXISTS) || output_is_wefts(path)) &&
-            !write_file(folder, name, "cfg", "#ParaverCFG\n" MARK "\n", text, error))
+        if (g_file_test(path, G_FILE_TEST_EXISTS) && !output_is_wefts(path))
+            continue;
+        if (!text)
+            (void)remove(path);
+        else if (!write_file(folder, name, "cfg", "#ParaverCFG\n" MARK "\n", text, error))
             return false;
     }
 }
@@ -114,6 +117,6 @@ bool folder_publish(const struct folder *folder, enum view_kind kind, const stru
     remove_file(folder, kind, folder->compress ? "prv" : "prv.gz");
     return write_file(folder, stems[kind], "pcf", folder->mark, pcf, error) &&
            write_file(folder, stems[kind], "row", "", rows, error) &&
-           write_configurations(folder, view->records.model, kind, error) &&
+           write_configurations(folder, &view->records, kind, error) &&
            timeline_publish(view->records.timeline, error);
 }

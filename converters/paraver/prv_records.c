@@ -42,6 +42,7 @@ static inline void write_events(struct prv_records *records, struct prv_row *row
     memcpy(at, row->events, sizeof row->events);
     at += row->events_size;
     row->events_size = 0;
+    records->types_used |= row->changed;
     for (; row->changed; row->changed &= row->changed - 1) {
         int channel = __builtin_ctz(row->changed);
         row->shown[channel] = row->next[channel];
@@ -102,9 +103,12 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                       enum prv_state first_state)
 {
     uint32_t count = layout_row_count(layout);
-    *records = (struct prv_records){timeline, model,       g_new(struct prv_row, count),
-                                    count,    model->from, g_new(struct prv_row *, count),
-                                    0};
+    *records = (struct prv_records){.timeline = timeline,
+                                    .model = model,
+                                    .rows = g_new(struct prv_row, count),
+                                    .row_count = count,
+                                    .now = model->from,
+                                    .touched = g_new(struct prv_row *, count)};
     g_autofree struct place *places = layout_places(layout);
     for (uint32_t i = 0; i < count; i++) {
         struct prv_row *row = &records->rows[i];

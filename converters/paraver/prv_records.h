@@ -25,6 +25,7 @@ struct prv_records {
     uint64_t now;
     struct prv_row **touched; /* at `now` */
     uint32_t touched_count;
+    uint64_t types_used; /* a bit for each event_type in the file */
 };
 
 void prv_records_init(struct prv_records *records, struct timeline *timeline,
@@ -67,6 +68,9 @@ static inline void prv_add_event(struct prv_records *records, struct prv_row *ro
 {
     if (G_UNLIKELY(row->events_size > sizeof row->events - 2 * (size_t)LONGEST_VARINT))
         prv_write_early(records, row);
+    G_STATIC_ASSERT(TYPE_COUNT <= 64);
+    if (type < TYPE_COUNT)
+        records->types_used |= UINT64_C(1) << type;
     uint8_t *end = varint_put(varint_put(row->events + row->events_size, type), value);
     row->events_size = (uint8_t)(end - row->events);
 }

@@ -34,10 +34,11 @@ void cpu_views_free(struct cpu_views *views);
 GString *pcf_text(const struct model *model, const struct region_numbers *numbers,
                   enum view_kind view, uint32_t cpus_seen);
 
-/* Steps through the .cfg files of a view; start with *cursor = 0. The first line is left to
- * the caller. Gives NULL after the last. */
-GString *configuration_next(const struct model *model, enum view_kind view, unsigned *cursor,
-                            const char **name);
+/* Steps through the names of a view's .cfg files; start with *cursor = 0. `text` lacks the first
+ * line, and is NULL where the trace has none of the file's events, since Paraver would refuse it.
+ */
+const char *configuration_next(const struct prv_records *records, enum view_kind view,
+                               unsigned *cursor, GString **text);
 
 /* The three channels that a thread's row and a CPU's row share. */
 static inline void show_status(struct prv_row *row, const struct region_numbers *numbers,

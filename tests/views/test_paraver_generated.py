@@ -140,6 +140,12 @@ def test_hosts_with_other_clocks_line_up(tmp_path):
         assert found == pytest.approx(planned, abs=1)
 
 
+def test_only_configurations_whose_events_occur_are_shipped(job):
+    names = {path.stem for path in (job / "paraver").glob("*.cfg")}
+    assert {"thread-mpi", "profile-label", "cpu-thread", "breakdown"} <= names
+    assert not names & {"thread-device", "thread-user-region"}
+
+
 def test_lines_can_be_left_out(job, tmp_path):
     weft("paraver", job, "-o", tmp_path, "--lines", "dependences")
     assert {line.tag for line in prv.Trace(tmp_path / "trace.prv").lines} == {prv.DEPENDENCE}

@@ -63,9 +63,10 @@ def test_paravers_tables_equal_the_report(job, trace):
     times = report["states_ns"]
     states = table(job, "profile-states", trace, skip="Device")
     assert [states[name] for name in ("Running", "Idle", "Scheduling and Fork/Join",
-                                      "Synchronization", "Memory transfer")] == [
+                                      "Synchronization")] == [
         times["compute"], times["idle"], times["runtime"],
-        times["barrier"] + times["task_wait"] + times["lock_wait"], times["device_wait"]]
+        times["barrier"] + times["task_wait"] + times["lock_wait"]]
+    assert states.total() - states["Not created"] == sum(times.values())
 
     calls = table(job, "profile-mpi", trace)
     del calls["Outside MPI"]
@@ -81,8 +82,9 @@ def test_paravers_tables_equal_the_report(job, trace):
     for region in report["regions"]:
         assert region["kind"] != "openmp" or regions[region["name"]] == region["exclusive_ns"]
     assert table(job, "profile-messages", trace).total() == report["messages"]["bytes"]
-    assert table(job, "profile-device", trace)["kernel"] == sum(
-        kernel["time_ns"] for kernel in report["kernels"])
+    if report["devices"]["kernels"]:
+        assert table(job, "profile-device", trace)["kernel"] == sum(
+            kernel["time_ns"] for kernel in report["kernels"])
 
 
 def test_the_cpu_and_breakdown_views_agree(job):

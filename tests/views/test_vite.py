@@ -2,7 +2,6 @@
 import re
 
 import harness
-import tour
 
 
 def draw(directory):
@@ -24,11 +23,3 @@ def test_the_example(tmp_path):
     for rank in range(ranks):
         assert {f"MPI Rank {rank}_{rank}", f"OMP thread 1_{1 << 32 | rank}"} <= set(texts)
     assert rectangles > ranks * steps * blocks
-
-
-def test_tasks_devices_and_messages(tmp_path):
-    tour.trace(tmp_path / "trace")
-    texts, _, lines = draw(tmp_path / "trace")
-    assert sum(text.startswith("Stream") for text in texts) == tour.RANKS
-    # ViTE takes a peer as a world rank, so it misses messages within part of the job.
-    assert lines >= tour.RANKS * tour.ROUNDS

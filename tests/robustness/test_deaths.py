@@ -28,7 +28,7 @@ def assert_cut(out, counts, *words):
 ])
 def test_an_end_inside_a_parallel_region(out, counts, ending, status, reason):
     harness.run([*jobs.launcher(out), jobs.victim(), counts, 12, ending], status=status,
-                cwd=out.parent, env={"ASAN_OPTIONS": "handle_segv=0:detect_leaks=0"})
+                cwd=out.parent)
     assert jobs.visible(out) == ["rank-0"]
     assert_cut(out, counts, "rank 0 ended early", "!$omp", "victim.c", reason)
     assert any("weft::cut" in span.leave.attributes

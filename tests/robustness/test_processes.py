@@ -72,7 +72,8 @@ def test_a_scripts_helpers_leave_no_archive(record, out, counts, tmp_path):
 
 def test_of_several_programs_the_busiest_is_kept(out, counts, tmp_path):
     script = f"{line(jobs.victim(), tmp_path / 'a', 1, '-')}; {line(jobs.victim(), counts, 5, '-')}"
-    assert "several programs" in harness.run([*jobs.launcher(out), "sh", "-c", script + "; :"]).stderr
+    result = harness.run([*jobs.launcher(out), "sh", "-c", script + "; :"])
+    assert "several programs" in result.stderr
     assert jobs.traced(out) == jobs.all_steps(5)
 
 
@@ -89,13 +90,15 @@ def test_a_program_that_outlives_its_script_is_sealed_later(out, counts, tmp_pat
 
 
 def test_weft_run_around_mpirun(out, counts):
-    harness.run([*jobs.launcher(out), *harness.MPIRUN, "-n", 2, jobs.victim(mpi=True), counts, 2, "-"])
+    harness.run([*jobs.launcher(out), *harness.MPIRUN, "-n", 2, jobs.victim(mpi=True), counts, 2,
+                 "-"])
     assert jobs.traced(out) == jobs.all_steps(2, ranks=2)
 
 
 @pytest.mark.parametrize("deed", ["close", "fork", "spawn"])
 def test_the_programs_descriptors_handlers_and_children_stay_its_own(record, out, tmp_path, deed):
-    command = [jobs.unruly(), deed, line(jobs.victim(), tmp_path / "child", 300, "-") + " >/dev/null"]
+    child = line(jobs.victim(), tmp_path / "child", 300, "-") + " >/dev/null"
+    command = [jobs.unruly(), deed, child]
     result = record(*command, cwd=tmp_path)
     assert result.stderr == ""
     assert result.stdout == harness.run(command, cwd=tmp_path).stdout

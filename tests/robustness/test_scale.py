@@ -6,8 +6,8 @@ import jobs
 def churn(out, threads, steps):
     """Returns the peak memory of the program, and of it and weft, in KiB."""
     program = harness.program("robustness/programs/churn.c", openmp=False)
-    result = harness.run(["/usr/bin/time", "-f", "%M", *jobs.launcher(out), program, threads, steps],
-                         env={"ASAN_OPTIONS": "quarantine_size_mb=1:detect_leaks=0"})
+    result = harness.run(["/usr/bin/time", "-f", "%M", *jobs.launcher(out), program, threads,
+                          steps])
     return harness.facts(result.stdout)["peak_kib"][0], int(result.stderr.split()[-1])
 
 

@@ -143,11 +143,11 @@ def test_each_job_gets_a_new_directory_named_after_its_program(tmp_path, counts)
     other = tmp_path / "other"
     other.symlink_to(jobs.victim(mpi=True))
     for _ in range(2):
-        result = harness.run([*harness.MPIRUN,
-                              "-n", 2, harness.WEFT, "run", jobs.victim(mpi=True), counts, 1, "-", ":",
-                              "-n", 2, harness.WEFT, "run", other, counts, 1, "-"], cwd=tmp_path)
+        first, second = (["-n", 2, harness.WEFT, "run", program, counts, 1, "-"]
+                         for program in (jobs.victim(mpi=True), other))
+        result = harness.run([*harness.MPIRUN, *first, ":", *second], cwd=tmp_path)
         counts.unlink()
-        [name] = [line.removeprefix("weft: the trace goes to ") for line in result.stderr.splitlines()]
+        name = result.stderr.removeprefix("weft: the trace goes to ").rstrip()
         assert name.startswith(("victim-trace-", "other-trace-"))
         assert jobs.traced(tmp_path / name) == jobs.all_steps(1, ranks=4)
     assert len(list(tmp_path.iterdir())) == 3

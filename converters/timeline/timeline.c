@@ -205,6 +205,21 @@ struct block *timeline_make_room(struct timeline *timeline, uint64_t time)
     return grow(timeline, choose_block(timeline, time));
 }
 
+bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *context, GError **error)
+{
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    bool well = !timeline->error || fail(error, "%s", timeline->error->message);
+    for (unsigned index = 0; well && index < timeline->blocks->len; index++) {
+        size_t count = 0;
+        well = load_block(timeline, index, bytes, error);
+        const struct sorted_record *records = well ? block_sort(bytes, &count) : NULL;
+        for (size_t i = 0; well && i < count; i++)
+            well = visit(context, block_at(timeline, index)->start + records[i].time,
+                         record_payload(&records[i]), error);
+    }
+    return well;
+}
+
 static bool write_rendered(void *context, size_t index, const GByteArray *bytes, GError **error)
 {
     const struct timeline *timeline = context;

@@ -57,6 +57,11 @@ static inline void timeline_end_record(struct timeline *timeline, const uint8_t 
     *record = (uint8_t)(end - record);
 }
 
+/* For a result that is not one file: shows the records in order, until one fails. */
+typedef bool record_visitor(void *context, uint64_t time, const uint8_t *payload, GError **error);
+MUST_CHECK bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *context,
+                               GError **error);
+
 /* Writes the preface and the records into a draft of the file. The job calls block_render(). */
 MUST_CHECK bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *job,
                                bool compress, GError **error);

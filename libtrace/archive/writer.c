@@ -64,6 +64,21 @@ static OTF2_ErrorCode start(OTF2_Archive *otf2)
     return code != OTF2_SUCCESS ? code : OTF2_Archive_OpenEvtFiles(otf2);
 }
 
+bool archive_check_replaceable(const char *directory, const char *property, GError **error)
+{
+    static const char *const own[] = {ARCHIVE_ANCHOR, "traces.def", "traces", NULL};
+    g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
+    g_autofree char *value = archive_peek_property(anchor, property);
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    if (!entries && g_file_test(directory, G_FILE_TEST_EXISTS))
+        return fail(error, "%s is no directory that weft can read", directory);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (!value || !g_strv_contains(own, name))
+            return fail(error, "%s must be written anew, but holds %s; move or remove that",
+                        directory, name);
+    return true;
+}
+
 struct archive_writer *archive_create(const char *directory, GError **error)
 {
     otf2_capture_errors();

@@ -8,6 +8,10 @@
 
 struct archive_writer;
 
+/* Fails if the directory holds anything but an archive that has this property of weft's. */
+MUST_CHECK bool archive_check_replaceable(const char *directory, const char *property,
+                                          GError **error);
+
 /* The directory may exist, but holds no archive. End with archive_finish() or archive_abandon(). */
 struct archive_writer *archive_create(const char *directory, GError **error);
 void archive_set_property(struct archive_writer *archive, const char *name, const char *value);

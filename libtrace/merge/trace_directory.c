@@ -72,20 +72,6 @@ static bool is_made_from(const char *anchor, const char *sources)
     return g_strcmp0(found, sources) == 0;
 }
 
-static bool check_replaceable(const char *merged, const char *anchor, GError **error)
-{
-    static const char *const own[] = {ARCHIVE_ANCHOR, "traces.def", "traces", NULL};
-    g_autofree char *sources = archive_peek_property(anchor, PROPERTY_SOURCES);
-    g_autoptr(GDir) entries = g_dir_open(merged, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (!sources || !g_strv_contains(own, name))
-            return fail(error,
-                        "%s must be merged anew, but holds %s, which may not be weft's; move or "
-                        "remove it",
-                        merged, name);
-    return true;
-}
-
 static bool bring_up_to_date(const GPtrArray *anchors, const char *merged, const char *anchor,
                              GError **error)
 {
@@ -93,7 +79,7 @@ static bool bring_up_to_date(const GPtrArray *anchors, const char *merged, const
     if (is_made_from(anchor, sources))
         return true;
     bool replaces = g_file_test(merged, G_FILE_TEST_EXISTS);
-    if (replaces && !check_replaceable(merged, anchor, error))
+    if (replaces && !archive_check_replaceable(merged, PROPERTY_SOURCES, error))
         return false;
     struct draft *draft = draft_begin(merged, error);
     if (!draft)

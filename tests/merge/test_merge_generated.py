@@ -11,7 +11,7 @@ import pytest
 
 import generated
 from generated import generate
-from harness import WEFT, run, weft
+from harness import WEFT, report, run, weft
 
 
 def merged_anchor(directory):
@@ -138,6 +138,18 @@ def test_a_users_file_is_never_removed(tmp_path):
     shutil.rmtree(tmp_path / "rank-1")
     assert "notes.txt" in weft("merge", tmp_path, status=1).stderr
     assert (tmp_path / "merged/notes.txt").read_text() == "mine"
+
+
+def test_a_selection_passes_check_and_replaces_only_a_selection(tmp_path):
+    generate(tmp_path, ranks=3, threads=2, steps=3000)
+    for ranks in ("0", "0-2"):
+        anchor = weft("merge", tmp_path, "--ranks", ranks, "--from", "250us").stdout.strip()
+    weft("check", anchor)
+    assert report(anchor)["messages"]["bytes"] == sum(
+        size for _, _, size, _, sent, _ in generated.messages(3, 3000) if sent >= 250_000)
+    assert "rank-0 must be written anew" in weft(
+        "merge", tmp_path, "--to", "1ms", "-o", tmp_path / "rank-0", status=1).stderr
+    assert "--from" in weft("merge", tmp_path, "-o", tmp_path / "all", status=2).stderr
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):

@@ -125,6 +125,31 @@ def test_any_stretch_of_time_converts_consistently(traced, paraver, tmp_path):
         assert any("mode" in each.arguments for each in pftrace.Trace(tmp_path / "piece").slices)
 
 
+def test_a_merged_selection_is_a_consistent_archive(traced, merged, paraver, tmp_path):
+    start, begin = merged.events[0].time, paraver.tagged(prv.LAUNCH)[0].received + 1
+    end = max(line.received for line in paraver.tagged(ROUNDS - 1))
+    weft("merge", traced[0], "--from", f"{begin}ns", "--to", f"{end + 1}ns", "--ranks", "1-2", "-o",
+         tmp_path / "piece")
+    piece = archive.Archive(tmp_path / "piece/traces.otf2")
+    assert {event.rank for event in piece.events} == {1, 2}
+    assert sorted((span.enter.rank, span.enter.time, span.leave.time)
+                  for span in piece.named("\nEVENT_TYPE\r\n")) == sorted(
+        (span.enter.rank, max(span.enter.time - start, begin),
+         min(span.leave.time - start, end + 1))
+        for span in merged.named("\nEVENT_TYPE\r\n")
+        if span.enter.rank in (1, 2) and span.leave.time - start > begin)
+    tags = [tag for sender, _, _, tag, sent, _ in paraver.messages()
+            if sender == 1 and sent >= begin]
+    assert [(event.rank, event.receiver, event.msg_tag) for event in piece.of_kind("MpiSend")] == [
+        (1, 2, tag) for tag in tags]
+    assert [(event.rank, event.sender, event.msg_tag)
+            for event in piece.of_kind("MpiRecv", "MpiIrecv")] == [(2, 1, tag) for tag in tags]
+    assert len(piece.of_kind("RmaGet", "RmaPut")) == len(piece.of_kind("RmaOpCompleteBlocking")) > 0
+    assert [(event.time, event.values[0]) for event in piece.of_kind("Metric")] == [
+        (event.time - start, event.values[0]) for event in merged.of_kind("Metric")
+        if event.rank in (1, 2) and begin <= event.time - start <= end]
+
+
 def facts_of(source, directory):
     binary = harness.program(f"views/programs/{source}")
     return harness.facts(harness.trace(directory, binary).stdout)

@@ -98,7 +98,7 @@ uint32_t layout_row_count(const struct layout *layout)
 
 struct place *layout_places(const struct layout *layout)
 {
-    g_autofree uint32_t *cpus_before = g_new0(uint32_t, layout->nodes->len + 1);
+    uint32_t *cpus_before = g_new0(uint32_t, layout->nodes->len + 1);
     for (unsigned node = 0; node < layout->nodes->len; node++)
         cpus_before[node + 1] = cpus_before[node] + NODE(node).cpus;
     struct place *places = g_new(struct place, layout->rows), *place = places;
@@ -106,6 +106,7 @@ struct place *layout_places(const struct layout *layout)
         for (uint32_t thread = 1; thread <= TASK(task).rows; thread++)
             *place++ = (struct place){cpus_before[TASK(task).node] + TASK(task).first_cpu + thread,
                                       task + 1, thread};
+    g_free(cpus_before);
     return places;
 }
 

@@ -216,13 +216,14 @@ static void begin_types(struct pcf *pcf)
 
 static uint32_t deepest_caller(const struct definitions *definitions)
 {
-    g_autofree uint32_t *levels = g_new(uint32_t, definitions->calling_contexts.count);
+    uint32_t *levels = g_new(uint32_t, definitions->calling_contexts.count);
     uint32_t deepest = 1;
     for (uint32_t i = 0; i < definitions->calling_contexts.count; i++) {
         uint32_t parent = definitions->calling_contexts.at[i].parent;
         levels[i] = 1 + (parent == DEF_NONE ? 1 : levels[parent]);
         deepest = MAX(deepest, levels[i]);
     }
+    g_free(levels);
     return MIN(deepest, DEEPEST_CALLER);
 }
 

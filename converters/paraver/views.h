@@ -20,7 +20,7 @@ struct view {
 
 /* A row for each thread and device stream. `lines` has a bit for each link_kind to draw. */
 struct thread_view *thread_view_new(struct model *model, const struct region_numbers *numbers,
-                                    struct view *view, unsigned lines);
+                                    struct view *output, unsigned lines);
 /* One more than the highest CPU number in the view. */
 uint32_t thread_view_cpus_seen(const struct thread_view *view);
 void thread_view_free(struct thread_view *view);

@@ -31,7 +31,7 @@ struct worker_network {
 
 /* Every process calls this with the same NULL-terminated jobs. The leader returns at once, and its
  * batches then use the network. The others work, and return when the leader dismisses them. */
-void workers_connect(const struct worker_network *network, worker_job *const *jobs);
+void workers_connect(const struct worker_network *connected, worker_job *const *jobs);
 void workers_dismiss(void);
 
 /* How many pieces can be in work at once. */

@@ -36,9 +36,25 @@ static void send_to(int rank, const void *data, int size)
     PMPI(Send)(data, size, library.byte, rank, 0, tree.comm);
 }
 
+/* Where ranks outnumber cores, a library that spins would make each trip last a time slice. */
+static void await(MPI_Request *request)
+{
+    for (int is_done = false; PMPI(Test)(request, &is_done, MPI_STATUS_IGNORE), !is_done;)
+        sched_yield();
+}
+
 static void receive_from(int rank, void *data, int size)
 {
-    PMPI(Recv)(data, size, library.byte, rank, 0, tree.comm, MPI_STATUS_IGNORE);
+    MPI_Request request;
+    PMPI(Irecv)(data, size, library.byte, rank, 0, tree.comm, &request);
+    await(&request);
+}
+
+static void meet(void)
+{
+    MPI_Request request;
+    PMPI(Ibarrier)(tree.comm, &request);
+    await(&request);
 }
 
 static struct trip ask_time(int parent)
@@ -108,6 +124,8 @@ static void measure(int round)
 {
     struct readings own = {0};
     int leader = tree.leaders[tree.node];
+    /* Otherwise an offset could be hours old by the time that it is passed on. */
+    meet();
     if (tree.rank != leader)
         receive_from(leader, &own, sizeof own);
     for (int step = 1; tree.rank == leader && step < tree.nodes; step *= 2) {
@@ -122,6 +140,8 @@ static void measure(int round)
         send_to(rank, &own, sizeof own);
     for (int i = 0; i < own.count; i++)
         DEFINE(mpi_clock, own.at[i].nanoseconds, own.at[i].offset, own.at[i].error);
+    /* Ranks that went on would disturb those that still measure. */
+    meet();
 }
 
 static void build_tree(const struct roster *roster, int own_index)
@@ -176,8 +196,6 @@ void clock_offsets_finish(void)
 {
     if (!tree.leaders)
         return;
-    /* Otherwise an offset could be hours old by the time that it is passed on. */
-    PMPI(Barrier)(tree.comm);
     measure(1);
     PMPI(Comm_free)(&tree.comm);
     free(tree.leaders);

@@ -33,7 +33,7 @@ def barrier(rank):
 @scene
 def send_modes(rank):
     left, right = ring(rank)
-    rank.Buffer_attach(rank.buffer(2000), 8000)
+    rank.Buffer_attach(rank.new("int", 500), 2000)
     for tag, mode in enumerate(["send", "bsend", "ssend", "rsend"] * 3):
         requests, count = rank.new("Request", 2), tag + 1
         rank.Irecv(rank.buffer(), 64, INT, left, tag, WORLD, requests[0].out).leaves(POSTED)
@@ -231,7 +231,8 @@ def persistent_collectives(rank):
             continue  # Open MPI's Fortran binding frees the types before the request is started
         getattr(rank, f"{implementation.PERSISTENT_PREFIX}{name}_init")(
             *arguments, WORLD, NO_INFO, request.out)
-        for _ in range(2):
+        # MPICH 4.0 cannot start each of them twice.
+        for _ in range(3 if name == "Allreduce" else 1):
             rank.Start(request.out).leaves(REQUESTED)
             rank.Wait(request.out, IGNORE).leaves(("NonBlockingCollectiveComplete", name.upper(),
                                                    W, root, 4 * sent, 4 * received))
@@ -340,6 +341,8 @@ def neighbourhood(rank, comm, name, slots, neighbours):
             ("alltoall", buffer(), 3, INT, buffer(), 3, INT),
             ("alltoallv", buffer(), counts, places, INT, buffer(), counts, places, INT),
             ("alltoallw", buffer(), *spaced, buffer(), *spaced)]:
+        if function == "alltoallw" and "Dist" not in name and not implementation.OPEN_MPI:
+            continue  # the mpi_f08 of MPICH 4.0 takes every topology for a distributed graph
         in_every_form(rank, f"Neighbor_{function}", arguments, None, 3 * neighbours,
                       3 * neighbours, (comm, name))
 

@@ -10,7 +10,7 @@ RANKS = 4
 BINDINGS = ["c", "mpif.h", "use mpi", "use mpi_f08"]
 POOL = 40000
 HANDLES = ["Comm", "Group", "Request", "Message", "Win", "File", "Datatype"]
-SLOTS = 400
+SLOTS = 1000
 
 Text = collections.namedtuple("Text", "c fortran")
 

@@ -102,7 +102,7 @@ def hosts():
         harness.run(["ip", "link", "add", "cable", "netns", names[0], "type", "veth", "peer",
                      "name", "cable", "netns", names[1]])
         for number, name in enumerate(names, 1):
-            harness.run(["ip", "-n", name, "address", "add", f"10.77.0.{number}/24", "dev", "cable"])
+            harness.run(["ip", "-n", name, "addr", "add", f"10.77.0.{number}/24", "dev", "cable"])
             for device in ("lo", "cable"):
                 harness.run(["ip", "-n", name, "link", "set", device, "up"])
         yield names

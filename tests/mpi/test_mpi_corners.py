@@ -36,7 +36,8 @@ def test_callers_tell_apart_the_uses_of_a_wrapper(record):
 
 
 def test_a_failed_call_leaves_no_message(record):
-    run = record("corners.c", "errors")
+    # MPICH does not tell the size of a truncated message, so that looks like a flaw there.
+    run = record("corners.c", "errors", check=0 if implementation.OPEN_MPI else None)
     assert run.facts["failed"] == [1] * 14
     assert len(run.archive.named("MPI_Send")) == 6
     assert sorted(event.msg_length for event in run.archive.of_kind("MpiSend")) == [4, 4, 16, 16]
@@ -90,7 +91,7 @@ LEFT_OUT_ON_PURPOSE = re.compile(r"""MPIX?_(
     T_\w+ | (Type|Group|Info|Op|Status|Attr|Keyval|Errhandler|Error|Add_error|Remove_error)_\w+
     | \w+_(c2f|f2c|toint|fromint|errhandler|keyval|attr) | (Pack|Unpack|Aint|Abi|Query)\w*
     | Get_(address|count|elements|elements_x|version|library_version|processor_name)
-    | Get_hw_resource_info | Session_get_\w+
+    | Get_hw_resource_info | Session_[gs]et_\w+
     | Comm_(rank|size|group|compare|test_inter|remote_\w+|get_\w+)
     | (Cart|Graph)_(coords|get|map|rank|shift|neighbors\w*) | (Cartdim|Graphdims)_get
     | Dist_graph_neighbors\w* | Dims_create | Topo_test | Win_(get_\w+|shared_query)
@@ -114,7 +115,7 @@ def test_the_table_has_every_function_that_matters():
                  and not name.isupper()}
     wrapped = symbols(harness.BUILD / "lib" / "libweft.so")
     assert len(functions & wrapped) > 200
-    assert {name for name in functions - wrapped if not LEFT_OUT_ON_PURPOSE.fullmatch(name)} == set()
+    assert [name for name in functions - wrapped if not LEFT_OUT_ON_PURPOSE.fullmatch(name)] == []
 
 
 def test_each_row_has_as_many_parameters_as_its_function():

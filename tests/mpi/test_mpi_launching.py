@@ -59,7 +59,8 @@ def test_mpi4py(tmp_path):
 @implementation.needs_open_mpi("Debian's MPICH cannot spawn")
 def test_a_spawned_child_is_no_member_of_the_trace(tmp_path):
     result = harness.trace(tmp_path, corners(), "spawn", ranks=2,
-                           env={"CHILD": str(corners()), "OMPI_MCA_btl": "self,vader,tcp"})
+                           env={"CHILD": str(corners()), "OMPI_MCA_btl": "self,vader,tcp",
+                                "OMPI_MCA_btl_tcp_if_include": "lo"})
     assert sorted(harness.facts(result.stdout)["got"]) == [0, 1, 2]
     trace = archive.merged(tmp_path)
     assert len(trace.named("MPI_Sendrecv_replace")) == 2

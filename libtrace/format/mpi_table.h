@@ -415,7 +415,25 @@
     X(Pready_list, pready_list, 383, P2P, 10, PLAIN, BLOCKING, 0, (count, indices, handle)) \
     X(Parrived, parrived, 384, P2P, 8, PLAIN, POLLING, 0, (handle, first, flag)) \
     X(Session_init, session_init, 385, OTHER, 15, PLAIN, BLOCKING, 0, (info, handler, handle)) \
-    X(Session_finalize, session_finalize, 386, OTHER, 15, PLAIN, BLOCKING, 0, (handle))
+    X(Session_finalize, session_finalize, 386, OTHER, 15, PLAIN, BLOCKING, 0, (handle)) \
+    X(Request_get_status_all, request_get_status_all, 387, OTHER, 8, PLAIN, POLLING, 0, \
+      (count, handle, flag, statuses)) \
+    X(Request_get_status_any, request_get_status_any, 388, OTHER, 8, PLAIN, POLLING, 0, \
+      (count, handle, indices, flag, status)) \
+    X(Request_get_status_some, request_get_status_some, 389, OTHER, 8, PLAIN, POLLING, 0, \
+      (count, handle, flag, indices, statuses)) \
+    X(Buffer_flush, buffer_flush, 390, OTHER, 8, PLAIN, BLOCKING, 0, (none)) \
+    X(Buffer_iflush, buffer_iflush, 391, OTHER, 15, PLAIN, IMMEDIATE, 0, (request)) \
+    X(Comm_flush_buffer, comm_flush_buffer, 392, OTHER, 8, PLAIN, BLOCKING, 0, (comm)) \
+    X(Comm_iflush_buffer, comm_iflush_buffer, 393, OTHER, 15, PLAIN, IMMEDIATE, 0, \
+      (comm, request)) \
+    X(Comm_detach_buffer, comm_detach_buffer, 394, OTHER, 8, PLAIN, BLOCKING, 0, \
+      (comm, buffer, size)) \
+    X(Session_flush_buffer, session_flush_buffer, 395, OTHER, 8, PLAIN, BLOCKING, 0, (handle)) \
+    X(Session_iflush_buffer, session_iflush_buffer, 396, OTHER, 15, PLAIN, IMMEDIATE, 0, \
+      (handle, request)) \
+    X(Session_detach_buffer, session_detach_buffer, 397, OTHER, 8, PLAIN, BLOCKING, 0, \
+      (handle, buffer, size))
 
 /* Local functions that weft leaves alone. Other tools' archives hold them, and Extrae numbers them. */
 #define MPI_LOCAL_CALLS(X) \

@@ -12,6 +12,7 @@ def _preprocess(*options):
 
 _version = re.search(r"#define OMPI_MAJOR_VERSION (\d+)", _preprocess("-dM"))
 OPEN_MPI = int(_version[1]) if _version else 0
+HAS_MPI_4 = OPEN_MPI != 4
 PERSISTENT_PREFIX = "MPIX_" if OPEN_MPI == 4 else ""
 
 

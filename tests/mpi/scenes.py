@@ -448,6 +448,20 @@ def passive_targets(rank):
 
 
 @scene
+def other_windows(rank):
+    window = rank.new("Win")
+    for name, function, operations, arguments in [
+            ("dynamic", rank.Win_create_dynamic, ("", ""), (NO_INFO, WORLD)),
+            ("shared", rank.Win_allocate_shared, ("_AND_ALLOCATE", "_AND_DEALLOCATE"),
+             (address(64), 4, NO_INFO, WORLD, BASE))]:
+        function(*arguments, window.out).leaves(
+            *window_collective(name, f"CREATE_HANDLE{operations[0]}", ("RmaWinCreate", name)))
+        rank.Win_set_name(window, name)
+        rank.Win_free(window.out).leaves(
+            *window_collective(name, f"DESTROY_HANDLE{operations[1]}", ("RmaWinDestroy", name)))
+
+
+@scene
 def files(rank):
     file, request, name = rank.new("File"), rank.new("Request"), "shared file.dat"
     access = Text("MPI_MODE_CREATE | MPI_MODE_RDWR", "MPI_MODE_CREATE + MPI_MODE_RDWR")

@@ -144,7 +144,8 @@ def test_all_members_share_one_definition(job):
     definitions = job.archive.definitions
     assert sorted((comm.name, world_ranks(comm.group)) for comm in definitions.comms) == sorted(
         expected.items())
-    assert sorted(window.name for window in definitions.rma_wins) == ["active", "passive"]
+    assert sorted(window.name for window in definitions.rma_wins) == [
+        "active", "dynamic", "passive", "shared"]
     assert len(definitions.io_handles) == 1
 
 

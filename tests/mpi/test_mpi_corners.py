@@ -65,6 +65,22 @@ def test_a_rank_that_never_finalizes_is_cut(record):
     assert "MPI_Finalize" in run.archive.process_properties()["MPI Rank 0", "weft::cut"]
 
 
+if implementation.HAS_MPI_4:
+    def test_an_immediate_exchange(record):
+        trace = record("version_4.c", "exchange").archive
+        assert [(event.msg_tag, event.msg_length)
+                for event in trace.of_kind("MpiIsend", "MpiIrecv")] == [(7, 12)] * 4
+        assert len(trace.of_kind("MpiIsendComplete")) == len(trace.named("MPI_Isendrecv")) == 2
+
+if not implementation.OPEN_MPI:
+    def test_large_counts(record):
+        trace = record("version_4.c", "large_counts").archive
+        assert [event.msg_length for event in trace.of_kind("MpiSend", "MpiRecv")] == [12] * 4
+        assert {(event.rank, event.size_sent, event.size_received)
+                for event in trace.of_kind("MpiCollectiveEnd")
+                if event.stack[-1].name == "MPI_Allgatherv"} == {(0, 4, 8), (1, 8, 4)}
+
+
 RECEIVE, SEND = 0, 1
 FIRST, SECOND = (RECEIVE, 0, 11), (RECEIVE, None, 12)
 

@@ -3,6 +3,7 @@ import collections
 
 import pytest
 
+import archive
 import harness
 
 
@@ -81,3 +82,11 @@ def test_mpi_can_be_left_out(record):
     assert not run.archive.spans and harness.report(run.directory)["ranks"] == 2
     anchor = harness.run(["otf2-print", "-I", run.directory / "merged" / "traces.otf2"]).stdout
     assert "OTF2::MPI_COMMUNICATION_COMPLETE Property value false" in " ".join(anchor.split())
+
+
+def test_fortran_can_pause(tmp_path):
+    binary = harness.program("mpi/programs/pauses.f90", compiler="gcc", mpi=True, openmp=False)
+    harness.trace(tmp_path, binary, ranks=1)
+    trace = archive.rank(tmp_path)
+    assert len(trace.named("MPI_Barrier")) == 1
+    assert [event.value for event in trace.parameters("skipped_collectives")] == [1]

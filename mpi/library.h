@@ -27,6 +27,7 @@ bool library_find(void);
 
 #define LIBRARY_NAME "Open MPI"
 #define LIBRARY_HAS_MPI_4 (OMPI_MAJOR_VERSION >= 5)
+#define LIBRARY_HAS_EXCHANGE_STATUS true
 
 static inline bool request_is_shared(MPI_Request request)
 {
@@ -48,6 +49,8 @@ static inline bool status_is_cancelled(const MPI_Status *status)
 
 #define LIBRARY_NAME "MPICH"
 #define LIBRARY_HAS_MPI_4 (MPI_VERSION >= 4)
+/* It leaves the status of MPI_Isendrecv unset. */
+#define LIBRARY_HAS_EXCHANGE_STATUS false
 
 /* The top bits of a handle say that it is predefined. */
 static inline bool request_is_shared(MPI_Request request)

@@ -32,7 +32,7 @@ static void start_tracing(bool is_recorded)
     PMPI(Comm_rank)(library.world, &rank);
     PMPI(Comm_size)(library.world, &ranks);
     recorder_set_rank((uint32_t)rank, (uint32_t)ranks);
-    DEFINE(mpi_world, is_recorded);
+    DEFINE(mpi_world, is_recorded, LIBRARY_HAS_EXCHANGE_STATUS);
     if (is_recorded)
         comms_start();
     PMPI(Comm_create_keyval)(keep_to_self, close_down, &key, NULL);

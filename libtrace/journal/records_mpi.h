@@ -64,7 +64,7 @@ struct __attribute__((packed, may_alias)) noted_dimension {
 /* clang-format off */
 #define MPI_RECORDS(X) \
     /* In the definition lane. */ \
-    X(96,  mpi_world,       FIXED,  uint8_t is_recorded;) \
+    X(96,  mpi_world,       FIXED,  uint8_t is_recorded, has_exchange_status;) \
     X(97,  mpi_comm,        FIXED,  uint32_t comm, parent, local_size, rank; int32_t tag; \
                                     uint8_t origin;) \
     X(98,  mpi_grid,        TAILED, uint32_t comm;) /* tail: dimensions */ \

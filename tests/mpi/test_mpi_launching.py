@@ -23,7 +23,8 @@ def finished(result):
 
 
 def test_the_library_needs_no_mpi():
-    assert "mpi" not in harness.run(["readelf", "-d", harness.BUILD / "lib" / "libweft.so"]).stdout
+    listing = harness.run(["ldd", harness.BUILD / "lib" / "libweft.so"]).stdout
+    assert "libc.so" in listing and "libmpi" not in listing
 
 
 def test_without_a_launcher(tmp_path):

@@ -57,6 +57,7 @@ struct mpi_seal_thread *mpi_thread_new(struct seal_thread *thread)
 void seal_mpi_world(struct seal_thread *thread, const struct record_mpi_world *record)
 {
     mpi_of(thread->sealer)->is_initialized = true;
+    thread->sealer->mpi->has_exchange_status = record->has_exchange_status;
     thread->sealer->has_gaps |= !record->is_recorded;
 }
 

@@ -62,6 +62,8 @@ static void issue(struct seal_thread *thread, uint64_t handle, struct operation 
     struct request *request = request_new(thread, operation);
     if (G_UNLIKELY(state->second.kind != OPERATION_NONE))
         request->partner = request_new(thread, &state->second);
+    request->lacks_status =
+        state->function && state->function->shape == SHAPE_EXCHANGE && !mpi->has_exchange_status;
     add_request(mpi, handle, request);
 }
 
@@ -98,7 +100,7 @@ static inline bool end_request(struct seal_thread *thread, uint64_t handle,
     struct request *first = take_request(thread, handle);
     struct mpi_sealer *mpi = thread->sealer->mpi;
     for (struct request *request = first; request; request = request->partner) {
-        mpi_end_request(thread, &request->operation, result);
+        mpi_end_request(thread, &request->operation, first->lacks_status ? NULL : result);
         request->next = mpi->spare_requests;
         mpi->spare_requests = request;
     }

@@ -50,7 +50,7 @@ struct request {
     struct request *next;    /* among those with its handle */
     struct seal_thread *thread;
     uint64_t time; /* of its issue */
-    bool is_awaited;
+    bool is_awaited, lacks_status;
 };
 
 struct mpi_seal_thread {
@@ -67,7 +67,7 @@ struct mpi_seal_thread {
 };
 
 struct mpi_sealer {
-    bool is_initialized, is_finalized;
+    bool is_initialized, is_finalized, has_exchange_status;
     uint64_t last_id;
     GPtrArray *comms;     /* by the recorder's number */
     GPtrArray *owned;     /* whatever lives to the end, for g_free() */
@@ -127,7 +127,7 @@ void mpi_begin_collective(struct seal_thread *thread, struct communicator *comm,
                           uint8_t collective);
 /* Writes the end of what a blocking call began. */
 void mpi_end_blocking(struct seal_thread *thread);
-/* Writes the end of a request's operation. `result` is NULL if it is freed unfinished. */
+/* Writes the end of a request's operation. `result` is NULL if MPI tells none. */
 void mpi_end_request(struct seal_thread *thread, const struct operation *operation,
                      const struct record_mpi_completed *result);
 /* Says what an unfinished operation needs, in a weft::awaits or weft::pending parameter. */

@@ -88,22 +88,25 @@ def hpcc_results(folder, output):
     return found
 
 
+def heat(folder, steps, ranks):
+    return ["/usr/bin/python3", HERE / "heat.py", steps]
+
+
 def lines_like(pattern):
     return lambda folder, output: re.findall(pattern, output, re.MULTILINE)
 
 
 APPLICATIONS = {
     "lammps": Application("Lennard-Jones melt of 16,384 atoms, {} steps", lammps,
-                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 10000),
+                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 13000),
     "gromacs": Application("4 nm box of SPC/E water with PME, {} steps", gromacs,
                            lambda folder, output: (folder / "confout.gro").read_text(), 20, 12000,
                            threads=2),
     "espresso": Application("SCF of 8 silicon atoms, {0}x{0}x{0} k-points", espresso,
-                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 4),
-    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5000),
+                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 6),
+    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 4500),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
-                          lambda folder, steps, ranks: ["/usr/bin/python3", HERE / "heat.py", steps],
-                          lines_like(r"^heat .*"), 50, 30000),
+                          heat, lines_like(r"^heat .*"), 50, 75000),
 }
 
 

@@ -71,7 +71,8 @@ if implementation.HAS_MPI_4:
         unsized = trace.parameters("skipped_receives")
         assert len(unsized) == (0 if implementation.OPEN_MPI else 2)
         assert [(event.msg_tag, event.msg_length)
-                for event in trace.of_kind("MpiIsend", "MpiIrecv")] == [(7, 12)] * (4 - len(unsized))
+                for event in trace.of_kind("MpiIsend", "MpiIrecv")
+                ] == [(7, 12)] * (4 - len(unsized))
         assert len(trace.of_kind("MpiIsendComplete")) == len(trace.named("MPI_Isendrecv")) == 2
 
 if not implementation.OPEN_MPI:

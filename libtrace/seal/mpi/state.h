@@ -142,7 +142,7 @@ void mpi_finish_requests(struct sealer *sealer);
 
 void mpi_end_epoch(struct seal_thread *thread);
 void mpi_name_window(struct sealer *sealer, uint64_t handle, uint32_t name);
-void mpi_free_window(void *window);
+void mpi_free_window(void *data);
 
 /* clocks.c */
 

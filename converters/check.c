@@ -1,5 +1,6 @@
 /* `weft check`: is the trace consistent? The model finds the flaws; this reports them. */
 #include "converters/input.h"
+#include "converters/spread/spread.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ static int judge(const struct model *model, const char *name)
 
 static int check(const struct command *command, int argc, char **argv)
 {
+    spread_over_mpi();
     g_auto(GStrv) operands = command_parse(command, argv, NULL, 1, 1);
     struct input input = {.quiet = true};
     g_autoptr(GError) error = NULL;

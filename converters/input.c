@@ -1,14 +1,12 @@
 #include "converters/input.h"
 
 #include "libtrace/merge/trace_directory.h"
+#include "libtrace/support/progress.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define MOST_CUT_LINES 8
-#define QUIET_MICROSECONDS 500000
 
 /* A number of seconds, or one with a unit. */
 static bool parse_time(const char *text, uint64_t *time)
@@ -190,26 +188,17 @@ static void warn(const struct model *model)
                       model->flaws.of[rule].count, model->flaws.of[rule].examples[0]);
 }
 
-static gint64 run_began;
-static bool progress_shown;
-
 static void show_progress(double share)
 {
-    if (g_get_monotonic_time() - run_began < QUIET_MICROSECONDS)
-        return;
-    fprintf(stderr, "\rweft: reading, %.0f%%", 100 * share);
-    progress_shown = true;
+    progress_show("reading", share);
 }
 
 bool input_run(struct input *input, GError **error)
 {
     struct model *model = input->model;
-    run_began = g_get_monotonic_time();
-    if (isatty(STDERR_FILENO))
-        model->progress = show_progress;
+    model->progress = show_progress;
     bool done = model_run(model, error);
-    if (progress_shown)
-        fputs("\r\033[K", stderr);
+    progress_hide();
     if (done && model->end < model->from)
         return fail(error, "%s ends at %.9f s, before --from", input->anchor,
                     (double)model->end / 1e9);

@@ -13,6 +13,8 @@ struct analysis {
     /* Units that later ones build on. */
     struct scope *scope;
     struct journey *journey;
+    struct waits *waits;
+    GError *error; /* of a unit that cannot finish */
 };
 
 struct unit {
@@ -23,6 +25,9 @@ struct unit {
 
 /* Runs all units on an open input. NULL on failure. */
 json_t *analyse(struct input *input, const char *region, bool wants_timeline, GError **error);
+
+/* Adds "findings" and "notes" to a report that has all else. */
+void add_findings(json_t *report);
 
 /* A member that is an object; it is added if it is missing. */
 json_t *section(json_t *object, const char *key);
@@ -39,3 +44,10 @@ void sort_rows(json_t *rows, const char *key);
 json_t *get(const json_t *object, const char *path);
 double get_number(const json_t *object, const char *path);
 const char *get_text(const json_t *object, const char *path);
+
+#define JSON_MARK "\"schema\": "
+void print_json(FILE *stream, const json_t *value);
+
+#define REGION_OPTION(text)                                                                      \
+    {"region", 0, 0, G_OPTION_ARG_STRING, text, "Measure only the time inside this user region", \
+     "NAME"}

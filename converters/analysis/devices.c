@@ -100,14 +100,8 @@ static void *start(struct analysis *analysis)
 static json_t *describe(const struct definitions *definitions, const struct total *total)
 {
     json_t *row = place_of(total->key.region);
-    uint32_t device = total->key.device;
     put_integer(row, "rank", total->key.rank);
-    json_object_set_new(
-        row, "device",
-        json_string(
-            device == DEF_NONE
-                ? ""
-                : definitions_text(definitions, definitions->location_groups.at[device].name)));
+    json_object_set_new(row, "device", json_string(device_name(definitions, total->key.device)));
     put_integer(row, "count", total->count);
     put_integer(row, "time_ns", total->time);
     json_object_set_new(row, "host_observed", json_boolean(total->host_observed));

@@ -65,3 +65,9 @@ const char *get_text(const json_t *object, const char *path)
     const char *text = json_string_value(get(object, path));
     return text ? text : "";
 }
+
+void print_json(FILE *stream, const json_t *value)
+{
+    json_dumpf(value, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    fputc('\n', stream);
+}

@@ -98,12 +98,11 @@ static void add_cell(struct row *row, const struct cell *cell, uint32_t thread)
 
 static json_t *describe(const struct row *row, const struct region *region)
 {
-    static const char *const kinds[] = {"code", "user", "mpi", "openmp"};
     struct region shown = *region;
     if (row->regions > 1)
         shown = (struct region){.name = region->name, .file = "", .function = ""};
     json_t *object = place_of(&shown);
-    json_object_set_new(object, "kind", json_string(kinds[region->kind]));
+    json_object_set_new(object, "kind", json_string(region_kind_name(region->kind)));
     put_integer(object, "count", row->count);
     put_integer(object, "inclusive_ns", row->inclusive);
     put_integer(object, "exclusive_ns", row->exclusive);

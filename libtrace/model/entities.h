@@ -38,6 +38,8 @@ enum region_kind {
     REGION_OPENMP,
 };
 
+const char *region_kind_name(enum region_kind kind);
+
 struct region {
     uint32_t index; /* in model->regions and in the definitions */
     enum region_kind kind;
@@ -251,8 +253,8 @@ struct collective {
     OTF2_CollectiveOp operation;
     struct call last, root; /* the latest arrival, and the root's */
     uint64_t highest_stamp; /* of the arrivals, summed */
+    uint64_t number;        /* how many came before it on the communicator */
     /* Private. */
-    uint64_t number;
     uint32_t passed, inside;
 };
 
@@ -284,6 +286,8 @@ struct device_operation {
     bool host_observed;
 };
 
+/* Of a thread's `device`. */
+const char *device_name(const struct definitions *definitions, uint32_t device);
 const char *device_operation_name(enum device_operation_kind kind);
 const char *kernel_mode_name(uint32_t mode);
 
@@ -291,9 +295,24 @@ struct lock {
     uint64_t id;
     struct moment released;       /* by the previous holder; now, if it has not said so yet */
     const struct region *held_in; /* where the previous holder took it */
+    uint64_t held_by;             /* the task in which it did */
     const struct thread *holder;  /* private */
 };
 
 /* Turns control characters into blanks, so that a user's name cannot break a line or steer a
  * terminal. Works in place. */
 char *plain_line(char *text);
+
+/* The call that completed the send was under way when the receive was posted. */
+static inline bool waited_for_receiver(const struct message *message)
+{
+    return message->send_end.begin < message->post.time &&
+           message->post.time <= message->send_end.time;
+}
+
+static inline bool spreads_from_root(const struct collective *collective)
+{
+    return collective->operation == OTF2_COLLECTIVE_OP_BCAST ||
+           collective->operation == OTF2_COLLECTIVE_OP_SCATTER ||
+           collective->operation == OTF2_COLLECTIVE_OP_SCATTERV;
+}

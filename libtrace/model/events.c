@@ -182,6 +182,7 @@ static void end_thread(struct engine *engine, struct thread *thread)
     if (--process->private->running)
         return;
     process->end = engine->model.now;
+    EMIT(engine, process_end, thread, process);
     for (uint32_t i = 0; i < process->thread_count; i++)
         process->threads[i].alive = false;
     refresh_process(engine, process);

@@ -21,6 +21,7 @@ void lock_acquire(struct engine *engine, struct thread *thread, const struct eve
         lock->released = moment_now(engine, lock->holder);
     EMIT(engine, lock_acquire, thread, lock);
     lock->holder = thread;
+    lock->held_by = thread->task->id;
     lock->held_in = innermost_region(thread);
 }
 

@@ -34,6 +34,7 @@
  * lock_acquire/release
  * device_begin/end      On the stream. Kernels and allocations also give `enter` and `leave`.
  * metric         One member of a Metric record.
+ * process_end    After its last event; its threads then become absent.
  * record         What the model does not interpret: MPI's one-sided and file records, loop chunks
  *                and other parameters (see model_parameter()), and MEASUREMENT. */
 #define OBSERVER_CALLBACKS(X)                   \
@@ -60,6 +61,7 @@
     X(device_begin, struct device_operation)    \
     X(device_end, struct device_operation)      \
     X(metric, struct metric_value)              \
+    X(process_end, struct process)              \
     X(record, struct event)
 
 struct metric_value {

@@ -16,6 +16,18 @@ const char *state_label(enum state state)
     return states[state].label;
 }
 
+const char *region_kind_name(enum region_kind kind)
+{
+    static const char *const names[] = {"code", "user", "mpi", "openmp"};
+    return names[kind];
+}
+
+const char *device_name(const struct definitions *definitions, uint32_t device)
+{
+    return definitions_text(
+        definitions, device == DEF_NONE ? DEF_NONE : definitions->location_groups.at[device].name);
+}
+
 const char *device_operation_name(enum device_operation_kind kind)
 {
     static const char *const names[] = {"kernel", "to_device", "from_device", "allocate", "free"};

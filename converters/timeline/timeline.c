@@ -1,9 +1,10 @@
 #include "converters/timeline/timeline.h"
 
-#include "libtrace/archive/publish.h"
+#include "converters/timeline/interruption.h"
+#include "converters/timeline/spool.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,11 +12,6 @@ enum {
     USUAL_BLOCK = 256 * 1024,        /* bytes, before late records are added */
     LARGEST_BLOCK = 4 * 1024 * 1024, /* beyond this, late records split a block */
     MOST_BUFFERED = 16 * 1024 * 1024,
-};
-
-struct extent {
-    off_t offset;
-    size_t size;
 };
 
 static struct block *block_at(const struct timeline *timeline, size_t index)
@@ -39,74 +35,77 @@ static void clear_block(void *block)
 
 struct timeline *timeline_new(const char *path, struct model *model, GError **error)
 {
+    struct draft *draft = draft_begin(path, error);
+    if (!draft)
+        return NULL;
+    int file = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0) {
+        fail_errno(error, "cannot write %s", path);
+        draft_discard(draft);
+        return NULL;
+    }
+    interruption_watch(draft);
+    /* Freed buffers are soon needed again. Giving them back would cost a page fault for each page.
+     */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 4 * MOST_BUFFERED);
+    g_autofree char *spool_path = g_strconcat(draft->path, ".spool", NULL);
     struct timeline *timeline = g_new(struct timeline, 1);
-    *timeline = (struct timeline){
-        .model = model, .draft = draft_begin(path, error), .spool = -1, .file = -1};
-    timeline->blocks = g_array_new(false, false, sizeof(struct block));
+    *timeline = (struct timeline){.blocks = g_array_new(false, false, sizeof(struct block)),
+                                  .model = model,
+                                  .draft = draft,
+                                  .spool = spool_new(spool_path, path),
+                                  .file = file};
     g_array_set_clear_func(timeline->blocks, clear_block);
     insert_block(timeline, 0, 0);
-    if (timeline->draft) {
-        /* The spool has no name, so that it goes when this process does. */
-        const char *draft = timeline->draft->path;
-        timeline->spool = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-        if (timeline->spool >= 0 && unlink(draft) == 0)
-            timeline->file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (timeline->file >= 0)
-            return timeline;
-        fail_errno(error, "cannot write %s", path);
-    }
-    timeline_free(timeline);
-    return NULL;
+    return timeline;
 }
 
 void timeline_free(struct timeline *timeline)
 {
     if (!timeline)
         return;
-    if (timeline->spool >= 0)
-        close(timeline->spool);
+    spool_free(timeline->spool);
     if (timeline->file >= 0)
         close(timeline->file);
+    interruption_forget(timeline->draft);
     g_clear_pointer(&timeline->draft, draft_discard);
-    g_clear_error(&timeline->error);
     g_array_unref(timeline->blocks);
     g_free(timeline);
 }
 
-static bool write_all(const struct timeline *timeline, int file, const uint8_t *bytes, size_t size,
-                      GError **error)
+static void give_up(struct timeline *timeline, GError *error)
 {
-    while (size > 0) {
-        ssize_t written = write(file, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return fail_errno(error, "cannot write %s", timeline->draft->target);
-        bytes += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
-    }
-    return true;
-}
-
-static void give_up(struct timeline *timeline)
-{
-    model_abort(timeline->model, g_error_copy(timeline->error));
+    if (timeline->has_failed)
+        g_error_free(error);
+    else
+        model_abort(timeline->model, error);
+    timeline->has_failed = true;
 }
 
 static void spool_blocks(struct timeline *timeline)
 {
     for (unsigned i = 0; i < timeline->blocks->len; i++) {
         struct block *block = block_at(timeline, i);
-        if (block->used > 0 && !timeline->error) {
-            if (!write_all(timeline, timeline->spool, block->buffer, block->used, &timeline->error))
-                give_up(timeline);
-            g_array_append_vals(block->extents, &(struct extent){timeline->spool_size, block->used},
-                                1);
-            timeline->spool_size += block->used;
-            block->spooled += block->used;
-        }
-        g_clear_pointer(&block->buffer, g_free);
+        if (!block->buffer)
+            continue;
+        struct extent extent =
+            spool_add(timeline->spool, g_steal_pointer(&block->buffer), block->used);
+        g_array_append_val(block->extents, extent);
+        block->spooled += block->used;
         block->used = block->capacity = 0;
     }
     timeline->buffered = 0;
+    GError *error = NULL;
+    if (!spool_start_writing(timeline->spool, &error))
+        give_up(timeline, error);
+}
+
+static void release_block(struct timeline *timeline, size_t index)
+{
+    const GArray *extents = block_at(timeline, index)->extents;
+    for (unsigned i = 0; i < extents->len; i++)
+        spool_release(timeline->spool, g_array_index(extents, struct extent, i));
 }
 
 static bool load_block(void *context, size_t index, GByteArray *bytes, GError **error)
@@ -118,8 +117,8 @@ static bool load_block(void *context, size_t index, GByteArray *bytes, GError **
     uint8_t *at = mempcpy(bytes->data, &header, sizeof header);
     for (unsigned i = 0; i < block->extents->len; i++) {
         struct extent extent = g_array_index(block->extents, struct extent, i);
-        if (pread(timeline->spool, at, extent.size, extent.offset) != (ssize_t)extent.size)
-            return fail_errno(error, "cannot read back the draft of %s", timeline->draft->target);
+        if (!spool_read(timeline->spool, extent, at, error))
+            return false;
         at += extent.size;
     }
     g_byte_array_append(bytes, block->buffer, block->used);
@@ -145,10 +144,12 @@ static struct block *grow(struct timeline *timeline, struct block *block)
 static void split_block(struct timeline *timeline, unsigned index)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    if (!load_block(timeline, index, bytes, &timeline->error)) {
-        give_up(timeline);
+    GError *error = NULL;
+    if (!spool_wait(timeline->spool, &error) || !load_block(timeline, index, bytes, &error)) {
+        give_up(timeline, error);
         return;
     }
+    release_block(timeline, index);
     size_t count;
     const struct sorted_record *records = block_sort(bytes, &count);
     uint64_t start = block_at(timeline, index)->start;
@@ -194,7 +195,7 @@ static struct block *choose_block(struct timeline *timeline, uint64_t time)
     size_t size = block->spooled + block->used;
     if (size + UINT8_MAX > USUAL_BLOCK && time >= timeline->latest)
         return insert_block(timeline, index + 1, time);
-    if (size < LARGEST_BLOCK || timeline->error)
+    if (size < LARGEST_BLOCK || timeline->has_failed)
         return block;
     split_block(timeline, index);
     return block_at(timeline, find_block(timeline, time));
@@ -205,10 +206,17 @@ struct block *timeline_make_room(struct timeline *timeline, uint64_t time)
     return grow(timeline, choose_block(timeline, time));
 }
 
+/* Records can still be added after the run, when aborting it tells nobody. */
+static bool is_whole(struct timeline *timeline, GError **error)
+{
+    return spool_wait(timeline->spool, error) &&
+           (!timeline->has_failed || fail(error, "cannot write %s", timeline->draft->target));
+}
+
 bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *context, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    bool well = !timeline->error || fail(error, "%s", timeline->error->message);
+    bool well = is_whole(timeline, error);
     for (unsigned index = 0; well && index < timeline->blocks->len; index++) {
         size_t count = 0;
         well = load_block(timeline, index, bytes, error);
@@ -220,23 +228,26 @@ bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *cont
     return well;
 }
 
-static bool write_rendered(void *context, size_t index, const GByteArray *bytes, GError **error)
+static bool write_out(const struct timeline *timeline, const GByteArray *bytes, GError **error)
 {
-    const struct timeline *timeline = context;
-    return write_all(timeline, timeline->file, bytes->data, bytes->len, error);
+    return write_all(timeline->file, bytes->data, bytes->len) ||
+           fail_errno(error, "cannot write %s", timeline->draft->target);
+}
+
+static bool write_rendered(void *timeline, size_t index, const GByteArray *bytes, GError **error)
+{
+    release_block(timeline, index);
+    return write_out(timeline, bytes, error);
 }
 
 bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *job, bool compress,
                     GError **error)
 {
-    if (timeline->error)
-        return fail(error, "%s", timeline->error->message);
     timeline->compress = compress;
     struct batch batch = {"writing", job,        timeline->blocks->len,
                           timeline,  load_block, write_rendered};
-    if ((compress && !gzip_in_place(preface, error)) ||
-        !write_all(timeline, timeline->file, preface->data, preface->len, error) ||
-        !workers_run(&batch, error))
+    if (!is_whole(timeline, error) || (compress && !gzip_in_place(preface, error)) ||
+        !write_out(timeline, preface, error) || !workers_run(&batch, error))
         return false;
     /* Network file systems report a full disk only now. */
     int closed = close(timeline->file);
@@ -246,5 +257,6 @@ bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *
 
 bool timeline_publish(struct timeline *timeline, GError **error)
 {
+    interruption_forget(timeline->draft);
     return draft_publish(g_steal_pointer(&timeline->draft), error);
 }

@@ -25,10 +25,9 @@ struct timeline {
     size_t buffered;
     struct model *model;
     struct draft *draft;
-    int spool, file;
-    off_t spool_size;
-    GError *error;
-    bool compress;
+    struct spool *spool;
+    int file;
+    bool compress, has_failed;
 };
 
 /* A failed write aborts the model's run. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
@@ -56,6 +57,7 @@ struct draft *draft_begin(const char *target, GError **error)
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *prefix = g_strdup_printf(".weft-draft.%.100s.%s.", name, g_get_host_name());
     g_autofree char *folder = g_strdup_printf("%s/%sXXXXXX", parent, prefix);
+    (void)signal(SIGXFSZ, SIG_IGN); /* a size limit then fails the write, with a message */
     remove_orphans(parent, prefix);
     if (g_mkdir_with_parents(parent, 0777) != 0 || !g_mkdtemp_full(folder, 0777)) {
         fail_errno(error, "cannot write %s", target);

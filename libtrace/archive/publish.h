@@ -7,7 +7,7 @@
 struct draft {
     char *path; /* where to create the file or directory; nothing is there yet */
     char *target;
-    char *folder; /* private: the hidden folder that holds `path` */
+    char *folder; /* the hidden folder that holds `path` */
     int lock;     /* private */
 };
 

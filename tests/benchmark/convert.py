@@ -54,9 +54,14 @@ def run_round(trace, steps):
         else:
             target = ["-o", output / step] if step in ("paraver", "perfetto") else []
             command = [harness.WEFT, step, trace, *target]
-        yield step, measure(command), sum(
-            path.stat().st_size for path in output.rglob("*") if path.is_file()) / 2**20
+        sample = measure(command)
+        size = sum(path.stat().st_size for path in output.rglob("*") if path.is_file()) // 2**20
         shutil.rmtree(output)
+        yield step, sample, size
+        if step == "paraver":  # what the file system alone takes for that much
+            yield "  dd of it", measure(["dd", "if=/dev/zero", f"of={output}", "bs=1M",
+                                         f"count={size}", "status=none"]), size
+            output.unlink()
 
 
 def benchmark(folder, ranks, threads, wanted_events, repeats, per_event_before=None):

@@ -2,7 +2,6 @@
 import os
 import resource
 import shutil
-import signal
 import subprocess
 import time
 
@@ -154,7 +153,6 @@ def test_a_selection_passes_check_and_replaces_only_a_selection(tmp_path):
 
 def test_a_failed_write_leaves_nothing(tmp_path):
     def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     generate(tmp_path, ranks=32)

@@ -5,13 +5,15 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
+import time
 
 import pytest
 
 import generated
 import prv
 from generated import STEP, generate, loop_time
-from harness import weft
+from harness import WEFT, weft
 
 RANKS, THREADS, STEPS = 4, 3, 5
 LOOP, TASK = "!$omp for @made_up.c:15", "!$omp task @made_up.c:17"
@@ -106,8 +108,8 @@ def test_each_cpu_shows_its_thread(job, threads):
 
 def test_the_breakdown_is_sorted_and_keeps_each_activitys_time(job):
     view = prv.Trace(job / "paraver/breakdown.prv")
-    for time in {time for events in view.events.values() for time, _ in events}:
-        column = [view.value_at(row, prv.ACTIVITY, time) for row in view.rows]
+    for instant in {when for events in view.events.values() for when, _ in events}:
+        column = [view.value_at(row, prv.ACTIVITY, instant) for row in view.rows]
         assert column == sorted(column)
     times = view.time_in(prv.ACTIVITY)
     assert (times[LOOP], times[TASK], times["MPI_Waitall"]) == (
@@ -190,15 +192,44 @@ def test_views_of_another_selection_go_and_users_files_stay(job, tmp_path):
     assert (tmp_path / "cpu.prv").read_text() == "mine"
 
 
+def has_content(path):
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
+def limit_file_size():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+
 @pytest.mark.parametrize("command", ["paraver", "perfetto"])
 def test_a_failed_write_leaves_nothing(job, tmp_path, command):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
     failed = weft(command, job, "-o", tmp_path / "out", status=1, preexec_fn=limit_file_size)
     assert f"{tmp_path}/out" in failed.stderr and "too large" in failed.stderr
     assert [name for _, _, names in os.walk(tmp_path) for name in names] == []
+
+
+def test_a_failed_write_of_waiting_records_stops_the_conversion(tmp_path):
+    generate(tmp_path, ranks=2, threads=2, steps=30_000)
+    weft("merge", tmp_path)
+    assert "too large" in weft("paraver", tmp_path, status=1, preexec_fn=limit_file_size).stderr
+    assert os.listdir(tmp_path / "paraver") == []
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_conversion_leaves_no_part_and_the_next_one_finishes(tmp_path, ending):
+    generate(tmp_path, ranks=2, threads=2, steps=5000)
+    folder = tmp_path / "paraver"
+    with subprocess.Popen([WEFT, "paraver", tmp_path, "--gzip"]) as process:
+        while process.poll() is None and not any(map(has_content, folder.glob(".*/new"))):
+            time.sleep(0.001)
+        process.send_signal(ending)
+    left = {path.name: path.read_bytes() for path in folder.glob("*.gz")}
+    assert ending == signal.SIGKILL or not any(folder.glob(".*.gz.*/new"))
+    weft("paraver", tmp_path, "--gzip")
+    assert left in ({}, {"trace.prv.gz": (folder / "trace.prv.gz").read_bytes()})
+    assert not any(folder.glob(".*.gz.*/new"))
 
 
 def test_a_mistyped_choice_lists_the_valid_ones(job):

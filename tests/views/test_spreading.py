@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+import prv
 from generated import generate
-from harness import MPIRUN, WEFT, run, weft
+from harness import MPIRUN, WEFT, program, run, weft
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +42,15 @@ def test_merging_under_mpirun(job):
     spread = contents(job / "merged")
     # libotf2 gives each anchor file a random id.
     assert [name.name for name in alone | spread if alone[name] != spread[name]] == ["traces.otf2"]
+
+
+def test_sealing_a_killed_job_under_mpirun(tmp_path):
+    run([*MPIRUN, "-n", 4, WEFT, "run", "-o", tmp_path, program("views/programs/doomed.c", mpi=True)],
+        status=None)
+    assert not any(tmp_path.glob("rank-*/traces.otf2"))
+    run([*MPIRUN, "-n", 3, WEFT, "paraver", tmp_path])
+    assert [message[:4] for message in prv.Trace(tmp_path / "paraver/trace.prv").messages()] == [
+        (rank, (rank + 1) % 4, 4, 5) for rank in range(4)]
 
 
 def test_a_workers_failure_is_reported_once(tmp_path):

@@ -1,0 +1,45 @@
+#include "converters/timeline/interruption.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+/* One for each of Paraver's views. */
+static const struct draft *_Atomic watched[3];
+
+static void remove_drafts(int number)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        const struct draft *draft = watched[i];
+        if (draft && unlink(draft->path) == 0)
+            rmdir(draft->folder);
+    }
+    (void)raise(number);
+}
+
+static void replace(const struct draft *old, const struct draft *new)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(watched); i++) {
+        if (watched[i] == old) {
+            watched[i] = new;
+            return;
+        }
+    }
+}
+
+void interruption_watch(const struct draft *draft)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    replace(NULL, draft);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaction(endings[i],
+                      &(struct sigaction){.sa_handler = remove_drafts, .sa_flags = SA_RESETHAND},
+                      NULL);
+    }
+}
+
+void interruption_forget(const struct draft *draft)
+{
+    replace(draft, NULL);
+}

@@ -1,7 +1,9 @@
 """Builds test programs and runs them, and weft, the way users do."""
 import collections
+import csv
 import functools
 import hashlib
+import io
 import json
 import os
 import subprocess
@@ -11,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build"))
 WEFT = BUILD / "bin" / "weft"
 MPIRUN = ["mpirun", "--bind-to", "none"]
+TIMEOUT = int(os.environ.get("TEST_TIMEOUT", 120))
 
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items()
@@ -35,7 +38,7 @@ MPI_WRAPPERS = {".c": ("mpicc", "OMPI_CC"), ".cpp": ("mpicxx", "OMPI_CXX"),
                 ".f90": ("mpif90", "OMPI_FC")}
 
 
-def run(command, status=0, env=None, timeout=120, **options):
+def run(command, status=0, env=None, timeout=TIMEOUT, **options):
     """Runs a command and checks its exit status, unless `status` is None."""
     result = subprocess.run([str(word) for word in command], env={**ENVIRONMENT, **(env or {})},
                             capture_output=True, text=True, errors="replace", timeout=timeout,
@@ -51,6 +54,13 @@ def weft(*arguments, **options):
 
 def report(directory, *arguments):
     return json.loads(weft("report", directory, "--json", *arguments).stdout)
+
+
+def table(directory, name, *arguments):
+    """The rows of `weft export`, with numbers as numbers and None for an empty cell."""
+    text = io.StringIO(weft("export", directory, name, *arguments).stdout, newline="")
+    return [{key: int(cell) if cell.removeprefix("-").isdigit() else cell or None
+             for key, cell in row.items()} for row in csv.DictReader(text)]
 
 
 def facts(output):
@@ -76,6 +86,17 @@ def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     run([driver, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
          f"-I{BUILD}/include", source, *flags, "-o", binary], env=env, cwd=binary.parent)
     return binary
+
+
+@functools.cache
+def llvm_libraries():
+    return Path(run(["clang-19", "-print-resource-dir"]).stdout.strip()).parent.parent
+
+
+def offload_program(source, *flags, **options):
+    """For the host's four devices. The program finds the runtime through its rpath alone."""
+    return program(source, "-fopenmp-targets=x86_64-pc-linux-gnu",
+                   f"-Wl,-rpath,{llvm_libraries()}", *flags, **options)
 
 
 def trace(directory, *command, ranks=None, options=(), check=0, **run_options):

@@ -8,9 +8,8 @@ import time
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(TESTS), str(TESTS / "device")]
+sys.path[:0] = [str(TESTS)]
 import harness  # noqa: E402
-import offload  # noqa: E402
 
 
 def cpu_nanoseconds():
@@ -38,7 +37,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--count", type=int, default=500_000, help="kernels in one run")
     options = parser.parse_args()
-    binary = offload.program("benchmark/offload.c", "-O2")
+    binary = harness.offload_program("benchmark/offload.c", "-O2")
 
     print(f"Medians of {options.rounds} rounds. Added ns and bytes are for one kernel.")
     print(f"{'':8} {'untraced':>9} {'in run':>9} {'total':>9} {'CPU':>9} {'bytes':>9}")

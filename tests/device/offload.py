@@ -1,8 +1,6 @@
-"""Builds offload programs, and finds their device operations with python3-otf2."""
+"""Builds programs for a GPU, and finds device operations with python3-otf2."""
 import collections
 import dataclasses
-import functools
-from pathlib import Path
 
 import otf2
 
@@ -13,23 +11,12 @@ MODES = {"SPMD": 2, "generic turned SPMD": 3, "generic": 1}
 HOST = 4
 
 
-@functools.cache
-def llvm_libraries():
-    return Path(harness.run(["clang-19", "-print-resource-dir"]).stdout.strip()).parent.parent
-
-
-def program(source, *flags, **options):
-    """For the host's four devices. The program finds the runtime through its rpath alone."""
-    return harness.program(source, "-fopenmp-targets=x86_64-pc-linux-gnu",
-                           f"-Wl,-rpath,{llvm_libraries()}", *flags, **options)
-
-
 def gpu_program(source, architecture="sm_90"):
     """Clang assembles and links for a GPU with CUDA's ptxas, nvlink and libdevice."""
-    fetched = harness.ROOT / "build" / "cuda"
+    fetched, libraries = harness.ROOT / "build" / "cuda", harness.llvm_libraries()
     return harness.program(
-        source, "-O2", f"--offload-arch={architecture}", f"-Wl,-rpath,{llvm_libraries()}",
-        f"--libomptarget-nvptx-bc-path={llvm_libraries()}",
+        source, "-O2", f"--offload-arch={architecture}", f"-Wl,-rpath,{libraries}",
+        f"--libomptarget-nvptx-bc-path={libraries}",
         *([f"--cuda-path={fetched}"] if fetched.exists() else []))
 
 
@@ -116,6 +103,5 @@ def memory(trace):
     for event in trace.of_kind("Metric"):
         counter = counters[event.rank, event.thread]
         assert [member.name for member in event.metric.members] == ["device memory"]
-        assert event.metric.recorder is counter and event.metric.scope is counter.group
         values[event.rank, counter.group.name].append(event.values[0])
     return dict(values)

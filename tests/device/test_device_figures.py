@@ -17,7 +17,7 @@ TASK, MODE = 61, 63
 def job(tmp_path_factory):
     """The trace, and for each rank, device and direction the sizes that the program copied."""
     directory = tmp_path_factory.mktemp("ranks") / "trace"
-    output = harness.trace(directory, offload.program("device/ranks.c", mpi=True),
+    output = harness.trace(directory, harness.offload_program("device/ranks.c", mpi=True),
                            ranks=RANKS).stdout
     copies = {}
     for name, sizes in harness.facts(output).items():
@@ -89,7 +89,7 @@ def test_the_report_has_the_figures(job):
 
 
 def test_paraver_names_the_task_behind_each_operation(tmp_path):
-    harness.trace(tmp_path / "t", offload.program("device/nowait.c"))
+    harness.trace(tmp_path / "t", harness.offload_program("device/nowait.c"))
     harness.weft("paraver", tmp_path / "t")
     trace = prv.Trace(tmp_path / "t" / "paraver" / "trace.prv")
     launches = trace.tagged(prv.LAUNCH)
@@ -101,7 +101,7 @@ def test_paraver_names_the_task_behind_each_operation(tmp_path):
 @pytest.fixture(scope="module")
 def example(tmp_path_factory):
     directory = tmp_path_factory.mktemp("example") / "trace"
-    result = harness.trace(directory, offload.program("../examples/offload.c", mpi=True),
+    result = harness.trace(directory, harness.offload_program("../examples/offload.c", mpi=True),
                            ranks=RANKS)
     return directory, result.stdout
 

@@ -11,8 +11,7 @@ from pathlib import Path
 import harness
 import jobs
 
-sys.path += [str(harness.ROOT / "tests" / area) for area in ("mpi", "device")]
-import offload  # noqa: E402
+sys.path.append(str(harness.ROOT / "tests" / "mpi"))
 import scenes  # noqa: E402
 import script  # noqa: E402
 
@@ -61,8 +60,8 @@ def commands(folder):
             yield [program, scene]
     yield [*harness.MPIRUN, "-n", script.RANKS, all_of_mpi(folder)]
     yield [*harness.MPIRUN, "-n", 2, jobs.victim(mpi=True), folder / "counts", 1, "kill"]
-    yield [offload.program("device/constructs.c")]
-    yield [offload.program("device/nowait.c")]
+    yield [harness.offload_program("device/constructs.c")]
+    yield [harness.offload_program("device/nowait.c")]
 
 
 def main():
@@ -74,8 +73,8 @@ def main():
     assert len(seeds) > 20
     for number, seed in enumerate(seeds):
         # Looking up lines is slow, so most seeds name programs that are not there.
-        (corpus / f"seed-{number}").write_bytes(
-            seed.replace(b"/programs/", b"/no-such-/") if number % 8 else seed)
+        seed = seed.replace(b"/programs/", b"/no-such-/") if number % 8 else seed
+        (corpus / f"seed-{number}").write_bytes(seed.replace(b"/usr/lib/", b"/no-such/"))
 
 
 if __name__ == "__main__":

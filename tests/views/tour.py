@@ -1,13 +1,12 @@
 """Traces programs/tour.c, and says what it does."""
 import harness
-from device import offload
 
 RANKS, ROUNDS, BYTES = 4, 3, 4000
 
 
 def trace(directory):
     """Returns the program's facts."""
-    binary = offload.program("views/programs/tour.c", mpi=True)
+    binary = harness.offload_program("views/programs/tour.c", mpi=True)
     return harness.facts(harness.trace(directory, binary, directory.parent / "scratch-file",
                                        ranks=RANKS, options=["--callers", 2]).stdout)
 

@@ -35,17 +35,13 @@ static void define_counter(struct sealer *sealer, struct device *device)
                                    .value_type = OTF2_TYPE_UINT64,
                                    .base = OTF2_BASE_DECIMAL,
                                    .unit = definitions_intern(definitions, "bytes")});
-    struct def_metric metric = {.count = 1,
-                                .members = &member,
-                                .occurrence = OTF2_METRIC_ASYNCHRONOUS,
-                                .recorder_kind = OTF2_RECORDER_KIND_ABSTRACT,
-                                .metric_class = DEF_NONE};
-    metric.metric_class = definitions_unify_metric(definitions, metric);
-    metric.is_instance = true;
-    metric.recorder = definitions->locations.at[device->counter->location].id;
-    metric.scope_kind = OTF2_SCOPE_LOCATION_GROUP;
-    metric.scope = device->group;
-    device->metric = definitions_add_metric(definitions, metric);
+    /* Not an instance with the device as its scope: ViTE crashes on those. */
+    device->metric = definitions_unify_metric(
+        definitions, (struct def_metric){.count = 1,
+                                         .members = &member,
+                                         .occurrence = OTF2_METRIC_ASYNCHRONOUS,
+                                         .recorder_kind = OTF2_RECORDER_KIND_UNKNOWN,
+                                         .metric_class = DEF_NONE});
 }
 
 void memory_write(struct sealer *sealer, struct device *device, uint64_t time)

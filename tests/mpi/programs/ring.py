@@ -1,4 +1,6 @@
 """mpi4py loads MPI late, and receives objects through matched probes."""
+import os
+
 from mpi4py import MPI
 
 world = MPI.COMM_WORLD
@@ -8,4 +10,4 @@ for round in range(5):
     assert world.recv(source=left, tag=round) == {"from": left}
     request.wait()
 world.Sendrecv_replace(bytearray(1000), right, 9, left, 9)
-print("finished", world.rank)
+os.write(1, b"finished %d\n" % world.rank)  # in one piece, or mpirun mixes the lines

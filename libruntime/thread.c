@@ -3,6 +3,7 @@
 #include "libruntime/shield.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define CPU_LIMIT 8192
@@ -17,7 +18,8 @@ struct spare_lane {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct spare_lane *spare_lanes;
-static unsigned last_index;
+static unsigned next_index = 1; /* above all that are taken, or that a team may still ask for */
+static unsigned char taken_indexes[(THREAD_LIMIT + 1) / NBBY];
 static pthread_key_t exit_key;
 
 static void finish_thread(void *round)
@@ -44,11 +46,22 @@ void threads_start(void)
     pthread_key_create(&exit_key, finish_thread);
 }
 
+static unsigned take_index(void)
+{
+    unsigned index = this_thread.index;
+    next_index = MAX(next_index, this_thread.first_team_size);
+    if (!index || isset(taken_indexes, index))
+        index = next_index++;
+    if (index < THREAD_LIMIT)
+        setbit(taken_indexes, index);
+    return index;
+}
+
 static int take_lane(void)
 {
     bool is_main = gettid() == getpid();
     pthread_mutex_lock(&lock);
-    unsigned index = is_main ? 0 : ++last_index;
+    unsigned index = is_main ? 0 : take_index();
     struct spare_lane *spare = spare_lanes;
     spare_lanes = spare ? spare->next : NULL;
     pthread_mutex_unlock(&lock);

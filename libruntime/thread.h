@@ -11,13 +11,25 @@
 
 struct thread {
     struct lane lane;
-    uint16_t index; /* 0 for the main thread; valid once the thread has noted something */
+    uint16_t index;           /* 0 for the main thread; valid once the thread has noted something */
+    uint16_t first_team_size; /* with `index`, the wish of thread_prefer_index() */
     bool is_finished;
     int cpu;
 };
 extern _Thread_local struct thread this_thread;
 
 void threads_start(void);
+
+/* Users know a worker by its number in its team, and workers start in any order. So a thread that
+ * has noted nothing yet gets that number as its index, if it is free. */
+static inline void thread_prefer_index(unsigned member, unsigned size)
+{
+    if (UNLIKELY(!this_thread.lane.block) && !this_thread.is_finished && size <= THREAD_LIMIT) {
+        this_thread.index = (uint16_t)member;
+        this_thread.first_team_size = (uint16_t)size;
+    }
+}
+
 /* Gives the thread a lane or empties its full one. False if the thread cannot record. */
 bool thread_make_room(uint64_t clock);
 /* Notes the CPUs that the thread may use. The latest note counts. */

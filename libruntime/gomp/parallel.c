@@ -42,6 +42,7 @@ static unsigned begin_member(const struct region *region, struct frame *frame)
 {
     unsigned member = (unsigned)REAL(region->runtime, omp_get_thread_num)();
     unsigned size = (unsigned)REAL(region->runtime, omp_get_num_threads)();
+    thread_prefer_index(member, size);
     thread_attach(OPENMP_THREAD_WORKER);
     note_team_begin(region->team, member, size);
     *frame = (struct frame){.runtime = region->runtime,

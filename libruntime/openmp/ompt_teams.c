@@ -10,18 +10,21 @@
 static _Thread_local uint64_t forked_team;
 /* Between the end of a recorded team and its join. */
 static _Thread_local bool has_left_team;
+/* A worker notes its begin only in its first team, which gives it its number. */
+static _Thread_local bool is_new_worker;
 
 static void thread_begin(ompt_thread_t kind, ompt_data_t *thread)
 {
-    NOTE(openmp_thread, thread_observe(),
-         kind == ompt_thread_worker ? OPENMP_THREAD_WORKER : OPENMP_THREAD_INITIAL);
+    is_new_worker = kind == ompt_thread_worker;
+    if (!is_new_worker)
+        NOTE(openmp_thread, thread_observe(), OPENMP_THREAD_INITIAL);
     thread->ptr = &ompt_thread;
 }
 
 static void thread_end(ompt_data_t *thread)
 {
     /* At shutdown one thread may report the end of another. */
-    if (thread->ptr == &ompt_thread)
+    if (thread->ptr == &ompt_thread && !is_new_worker)
         NOTE(openmp_thread, clock_now(), OPENMP_THREAD_GONE);
 }
 
@@ -51,6 +54,12 @@ static void parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, co
 
 static uint64_t begin_implicit_task(uint64_t team, unsigned member, unsigned size, bool is_initial)
 {
+    if (UNLIKELY(is_new_worker)) {
+        is_new_worker = false;
+        if (!(team & TEAM_OF_HELPERS))
+            thread_prefer_index(member, size);
+        NOTE(openmp_thread, thread_observe(), OPENMP_THREAD_WORKER);
+    }
     if (!team)
         return 0;
     if (team & TEAM_OF_HELPERS)

@@ -28,6 +28,11 @@ def test_teams_have_the_sizes_and_numbers_that_the_program_saw(record, compiler)
     assert report["threads"] == len(run.facts["new thread"])
 
 
+def test_a_worker_is_known_by_its_thread_number(record, compiler):
+    told = record("teams.c", "wide", compiler=compiler).archive.of_kind("Metric")
+    assert sorted((event.thread, event.values[0]) for event in told) == [(n, n) for n in range(24)]
+
+
 def test_nested_and_serialized_regions_name_their_outer_teams(record, compiler):
     run = record("teams.c", "nested", compiler=compiler)
     innermost = run.at("!$omp parallel", "serialized")

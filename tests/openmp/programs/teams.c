@@ -17,6 +17,12 @@ static void sizes(void)
     }
 }
 
+static void wide(void)
+{
+#pragma omp parallel num_threads(24)
+    tell_thread_number();
+}
+
 static void nested(void)
 {
 #pragma omp parallel num_threads(2)
@@ -90,5 +96,5 @@ static void serial_gap(void)
     }
 }
 
-SCENES(SCENE(sizes), SCENE(nested), SCENE(league_of_one), SCENE(league_of_three), SCENE(pthreads),
-       SCENE(serial_gap))
+SCENES(SCENE(sizes), SCENE(wide), SCENE(nested), SCENE(league_of_one), SCENE(league_of_three),
+       SCENE(pthreads), SCENE(serial_gap))

@@ -68,7 +68,8 @@ static void on_status(void *context, const struct thread *thread, const struct s
 {
     struct journey *journey = context;
     const struct status *status = &thread->status;
-    if (before->state == STATE_COMPUTE && thread->process->selected)
+    if (before->state == STATE_COMPUTE && thread->process->selected &&
+        journey->model->now <= journey->model->to)
         journey->last_work = (struct moment){thread, journey->model->now};
     if (status->state == before->state && status->region == before->region)
         return;

@@ -22,7 +22,7 @@ static void update(struct scope *scope, const struct thread *thread)
     if (is_open)
         scope->begin = MIN(scope->begin, MAX(model->now, model->from));
     else
-        scope->last = (struct moment){thread, model->now};
+        scope->last = (struct moment){thread, MIN(model->now, model->to)};
 }
 
 static inline void cross(struct scope *scope, const struct thread *thread,

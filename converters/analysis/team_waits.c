@@ -5,11 +5,18 @@
  * which is when that task ends or the barrier opens. */
 #include "converters/analysis/waits.h"
 
+/* The team's threads that idle in barriers, or those in taskwaits. */
+struct idlers {
+    uint32_t count;
+    const struct region *place; /* where one last began to idle */
+    uint64_t pending[WAIT_KIND_COUNT];
+};
+
 struct team_note {
-    uint64_t clock, pending[WAIT_KIND_COUNT];
-    enum wait_kind obstacle;                  /* WAIT_KIND_COUNT for none */
-    uint32_t in_barrier, in_taskwait, opened; /* idle threads; and barriers that have opened */
-    const struct region *place;               /* where a thread last began to idle */
+    uint64_t clock;
+    struct idlers in_barrier, in_taskwait;
+    enum wait_kind obstacle; /* WAIT_KIND_COUNT for none */
+    uint32_t opened;         /* barriers that have */
     struct cause last_busy;
     uint64_t last_busy_time;
     struct moment opener;
@@ -37,11 +44,13 @@ static struct team_note *catch_up(const struct team_waits *unit, const struct te
     }
     uint64_t clock = scope_clock(unit->waits->scope, team->fork.thread->process);
     uint64_t time = clock - note->clock;
+    struct idlers *barrier = &note->in_barrier, *taskwait = &note->in_taskwait;
     if (note->obstacle != WAIT_KIND_COUNT) {
-        note->pending[note->obstacle] += time * (note->in_barrier + note->in_taskwait);
-    } else if (note->in_barrier + note->in_taskwait < team->size) {
-        note->pending[WAIT_IMBALANCE] += time * note->in_barrier;
-        note->pending[WAIT_TASKS] += time * note->in_taskwait;
+        barrier->pending[note->obstacle] += time * barrier->count;
+        taskwait->pending[note->obstacle] += time * taskwait->count;
+    } else if (barrier->count + taskwait->count < team->size) {
+        barrier->pending[WAIT_IMBALANCE] += time * barrier->count;
+        taskwait->pending[WAIT_TASKS] += time * taskwait->count;
     }
     note->clock = clock;
     note->obstacle = team->offloaded  ? WAIT_DEVICE
@@ -54,10 +63,13 @@ static struct team_note *catch_up(const struct team_waits *unit, const struct te
 static inline void settle(const struct team_waits *unit, struct team_note *note,
                           enum wait_kind kind, struct cause cause)
 {
-    uint64_t time = note->pending[kind];
-    note->pending[kind] = 0;
-    if (time)
-        waits_book(unit->waits, kind, note->place, cause, time, time);
+    struct idlers *both[] = {&note->in_barrier, &note->in_taskwait};
+    for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+        uint64_t time = both[i]->pending[kind];
+        both[i]->pending[kind] = 0;
+        if (time)
+            waits_book(unit->waits, kind, both[i]->place, cause, time, time);
+    }
 }
 
 static void settle_all(const struct team_waits *unit, struct team_note *note)
@@ -70,9 +82,9 @@ static void stop_idling(const struct team_waits *unit, struct member *member)
 {
     struct team_note *note = catch_up(unit, g_steal_pointer(&member->idle_in));
     if (!member->barrier)
-        note->in_taskwait--;
+        note->in_taskwait.count--;
     else if (member->barrier > note->opened)
-        note->in_barrier--;
+        note->in_barrier.count--;
 }
 
 static void start_idling(const struct team_waits *unit, const struct thread *thread,
@@ -82,8 +94,9 @@ static void start_idling(const struct team_waits *unit, const struct thread *thr
     member->barrier = thread->status.state == STATE_BARRIER ? thread->task->barriers : 0;
     if (member->barrier && member->barrier <= note->opened)
         return;
-    ++*(member->barrier ? &note->in_barrier : &note->in_taskwait);
-    note->place = thread->status.region;
+    struct idlers *idlers = member->barrier ? &note->in_barrier : &note->in_taskwait;
+    idlers->count++;
+    idlers->place = thread->status.region;
     note->last_busy = member->work;
     note->last_busy.thread = thread;
     note->last_busy_time = unit->waits->model->now;
@@ -116,7 +129,7 @@ static void leave_barrier(struct team_waits *unit, const struct thread *thread)
     if (thread->task->barriers > note->opened) {
         settle_all(unit, note);
         note->opened = thread->task->barriers;
-        note->in_barrier = 0;
+        note->in_barrier.count = 0;
         note->opener = (struct moment){note->last_busy.thread, note->last_busy_time};
     }
     unit->members[thread->index].work.region = NULL;

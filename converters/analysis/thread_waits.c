@@ -84,19 +84,28 @@ static void on_team_end(void *context, const struct thread *thread, const struct
     waiter->wide_teams -= task->team->size > 1;
 }
 
+static uint64_t held_since(const struct hold *hold, uint64_t time)
+{
+    return hold->end - CLAMP(time, hold->begin, hold->end);
+}
+
 static void on_lock_acquire(void *context, const struct thread *thread, const struct lock *lock)
 {
     struct waits *waits = ((struct thread_waits *)context)->waits;
-    if (thread->status.state != STATE_LOCK_WAIT || !thread->depth || !lock->released.thread ||
-        lock->released.thread == thread)
+    if (thread->status.state != STATE_LOCK_WAIT || !thread->depth || !lock->last.thread ||
+        lock->last.thread == thread)
         return;
     const struct frame *frame = &thread->frames[thread->depth - 1];
-    if (lock->released.time <= frame->begin)
+    if (lock->last.end <= frame->begin)
         return;
+    const struct hold *worst = &lock->last;
+    if (held_since(&lock->longest, frame->begin) > held_since(worst, frame->begin))
+        worst = &lock->longest;
     waits_book_thread(waits, WAIT_LOCK, thread, frame->region,
-                      (struct cause){lock->released.thread, lock->held_in, lock->held_by},
-                      model_clip(waits->model, frame->begin, lock->released.time));
-    journey_note_wait(waits->journey, thread, frame->region, waits->model->now, lock->released);
+                      (struct cause){worst->thread, worst->region, worst->task},
+                      model_clip(waits->model, frame->begin, lock->last.end));
+    journey_note_wait(waits->journey, thread, frame->region, waits->model->now,
+                      (struct moment){lock->last.thread, lock->last.end});
 }
 
 static void on_device_begin(void *context, const struct thread *stream,

@@ -116,10 +116,10 @@ static void print_efficiency(const struct printer *printer)
                                           {"OpenMP", "efficiency.openmp"}};
     g_autofree char *title =
         g_strdup_printf("Efficiency over %s", TIME(printer->report, "measured.time_ns"));
-    fprintf(printer->stream, "\n%-25s parallel = load balance x communication\n", title);
+    fprintf(printer->stream, "\n%-23s parallel = load balance x communication\n", title);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         const json_t *row = get(printer->report, rows[i][1]);
-        fprintf(printer->stream, "  %-23s %7.0f%% %13.0f%% %14.0f%%", rows[i][0],
+        fprintf(printer->stream, "  %-21s %7.0f%% %13.0f%% %14.0f%%", rows[i][0],
                 PERCENT(row, "parallel"), PERCENT(row, "load_balance"),
                 PERCENT(row, "communication"));
         if (get(row, "transfer"))

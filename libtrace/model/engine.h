@@ -46,7 +46,8 @@ struct engine {
     GHashTable *label_numbers;
     struct audience audiences[AUDIENCE_COUNT];
     bool in_window, past_window;
-    bool stopped_early; /* so what is still open is no flaw */
+    uint32_t settled_threads; /* the first ones have left the wait they were in at its end */
+    bool stopped_early;       /* so what is still open is no flaw */
     bool has_paused;
     uint64_t next_alarm; /* the earliest of `polls` and the window's next edge */
     struct heap polls;   /* when folded calls turn into the program's own time */
@@ -119,6 +120,8 @@ uint32_t communicator_position(const struct communicator *communicator,
 /* window.c */
 void window_open(struct engine *engine);
 void window_close(struct engine *engine);
+/* Nothing is left that observers need to see. */
+bool window_is_settled(struct engine *engine);
 
 /* frames.c */
 void status_refresh(struct engine *engine, struct thread *thread);

@@ -291,12 +291,18 @@ const char *device_name(const struct definitions *definitions, uint32_t device);
 const char *device_operation_name(enum device_operation_kind kind);
 const char *kernel_mode_name(uint32_t mode);
 
+/* One stretch in which a thread had a lock. */
+struct hold {
+    const struct thread *thread; /* NULL for none */
+    const struct region *region; /* where it took the lock */
+    uint64_t task, begin, end;
+};
+
 struct lock {
     uint64_t id;
-    struct moment released;       /* by the previous holder; now, if it has not said so yet */
-    const struct region *held_in; /* where the previous holder took it */
-    uint64_t held_by;             /* the task in which it did */
-    const struct thread *holder;  /* private */
+    struct hold last;    /* that has ended; now, if the holder has not said so yet */
+    struct hold longest; /* of the recent ones: a queue forms behind it */
+    struct hold open;    /* private */
 };
 
 /* Turns control characters into blanks, so that a user's name cannot break a line or steer a

@@ -204,8 +204,11 @@ static bool ring_alarms(struct engine *engine, uint64_t time)
         uint64_t edge = next_edge(engine);
         uint64_t polls = engine->polls.count ? engine->polls.at[0].key : UINT64_MAX;
         engine->next_alarm = MIN(edge, polls);
-        if (engine->next_alarm > time)
-            return true;
+        if (engine->next_alarm > time) {
+            if (engine->past_window)
+                engine->next_alarm = 0;
+            return !window_is_settled(engine);
+        }
         if (polls < edge) {
             model->now = polls;
             frame_end_polls(engine, &model->threads[heap_pop(&engine->polls).values[0]]);
@@ -215,7 +218,8 @@ static bool ring_alarms(struct engine *engine, uint64_t time)
         } else {
             model->now = model->to;
             window_close(engine);
-            return false;
+            if (window_is_settled(engine))
+                return false;
         }
     }
 }
@@ -295,7 +299,7 @@ bool model_run(struct model *model, GError **error)
         team_begin_own(&model->threads[i]);
     engine->stopped_early = !run_stream(engine, stream);
     stream_close(stream);
-    model->end = model->now;
+    model->end = MIN(model->now, model->to);
     if (engine->error)
         memset(engine->audiences, 0, sizeof engine->audiences);
     finish(engine);

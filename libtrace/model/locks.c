@@ -13,24 +13,31 @@ static struct lock *lock_of(const struct thread *thread, const struct event *eve
     return lock;
 }
 
+static void end_hold(struct lock *lock, uint64_t now)
+{
+    lock->last = lock->open;
+    lock->last.end = now;
+    lock->open.thread = NULL;
+    /* A hold is recent for as long again as it lasted. */
+    if (now - MIN(lock->last.begin, lock->longest.end) >= lock->longest.end - lock->longest.begin)
+        lock->longest = lock->last;
+}
+
 void lock_acquire(struct engine *engine, struct thread *thread, const struct event *event)
 {
     struct lock *lock = lock_of(thread, event);
     /* A runtime may report a release after the next thread has the lock. */
-    if (lock->holder)
-        lock->released = moment_now(engine, lock->holder);
+    if (lock->open.thread)
+        end_hold(lock, engine->model.now);
     EMIT(engine, lock_acquire, thread, lock);
-    lock->holder = thread;
-    lock->held_by = thread->task->id;
-    lock->held_in = innermost_region(thread);
+    lock->open =
+        (struct hold){thread, innermost_region(thread), thread->task->id, engine->model.now, 0};
 }
 
 void lock_release(struct engine *engine, struct thread *thread, const struct event *event)
 {
     struct lock *lock = lock_of(thread, event);
-    if (lock->holder == thread) {
-        lock->released = moment_now(engine, thread);
-        lock->holder = NULL;
-    }
+    if (lock->open.thread == thread)
+        end_hold(lock, engine->model.now);
     EMIT(engine, lock_release, thread, lock);
 }

@@ -75,7 +75,7 @@ struct observer {
     /* Normally an observer sees only the selection, as if it were the whole trace: at its start
      * `enter`, `device_begin` and `status` for what is open, and the reverse at its end. Other
      * callbacks come if their time and thread are selected. With this set it sees all ranks, from
-     * the start; the run still ends at `to`. */
+     * the start; the run still ends at `to`, unless `finishes_waits` is set. */
     bool ignores_selection;
 };
 #undef AS_CALLBACK
@@ -93,6 +93,8 @@ struct model {
     bool is_weft;   /* weft wrote the archive */
     /* The selection: set these and each process's `selected` before observing. */
     uint64_t from, to;
+    /* Go on past `to` until the waits under way there are over, so that their causes show. */
+    bool finishes_waits;
     /* Results of the run. */
     uint64_t end; /* of the trace, or `to` if that is earlier */
     uint64_t events;

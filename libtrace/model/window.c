@@ -73,3 +73,22 @@ void window_close(struct engine *engine)
         thread->since = engine->model.now;
     }
 }
+
+static bool waits_since(const struct thread *thread, uint64_t time)
+{
+    enum state state = thread->status.state;
+    return thread->since <= time &&
+           (state == STATE_MPI || state == STATE_BARRIER || state == STATE_TASK_WAIT ||
+            state == STATE_LOCK_WAIT || state == STATE_DEVICE_WAIT);
+}
+
+bool window_is_settled(struct engine *engine)
+{
+    const struct model *model = &engine->model;
+    if (!engine->past_window || !model->finishes_waits)
+        return engine->past_window;
+    while (engine->settled_threads < model->thread_count &&
+           !waits_since(&model->threads[engine->settled_threads], model->to))
+        engine->settled_threads++;
+    return engine->settled_threads == model->thread_count;
+}

@@ -77,6 +77,10 @@ static char *explain_wait(enum wait_kind kind, const json_t *wait)
     case WAIT_DEVICE:
         return g_strdup_printf("The host waits %s for the device in %s%s%s.", time.text, place.text,
                                has_source ? ", mostly for " : "", has_source ? source.text : "");
+    case WAIT_WAKING:
+        return g_strdup_printf("Threads stay %s in %s with nothing left to wait for: they are slow "
+                               "to wake, or share cores, or the construct is too frequent.",
+                               time.text, place.text);
     default:
         return g_strdup_printf("Threads idle for %s in %s while %s runs on another thread.",
                                time.text, place.text, source.text);

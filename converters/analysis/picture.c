@@ -157,10 +157,12 @@ json_t *picture_finish(struct picture *picture)
     json_t *rows = json_array(), *regions = json_array(), *states = json_array();
     for (uint32_t i = 0; i < picture->row_count; i++) {
         const struct thread *thread = picture->rows[i].thread;
-        json_array_append_new(rows, json_pack("{si si sb so}", "rank", (int)thread->process->rank,
-                                              "thread", (int)thread->number, "stream",
-                                              thread->kind == THREAD_STREAM, "spans",
-                                              finish_track(picture, &picture->rows[i])));
+        const char *device = thread->kind == THREAD_STREAM
+                                 ? device_name(picture->model->definitions, thread->device)
+                                 : "";
+        json_array_append_new(rows, json_pack("{si si ss so}", "rank", (int)thread->process->rank,
+                                              "thread", (int)thread->number, "device", device,
+                                              "spans", finish_track(picture, &picture->rows[i])));
     }
     json_t *path = finish_track(picture, &picture->path);
     for (unsigned i = 0; i < picture->used->len; i++)

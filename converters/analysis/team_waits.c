@@ -1,8 +1,8 @@
 /* Why a team's threads idle in barriers and taskwaits.
  *
  * Each team adds up its threads' idle time under what holds it up at that moment: a device, a
- * fulfil, dependences, or else its busy threads. The sum is booked when the culprit shows itself,
- * which is when that task ends or the barrier opens. */
+ * fulfil, dependences, its busy threads, or else nothing but the runtime. The sum is booked when
+ * the culprit shows itself, which is when that task ends or the barrier opens. */
 #include "converters/analysis/waits.h"
 
 /* The team's threads that idle in barriers, or those in taskwaits. */
@@ -17,6 +17,7 @@ struct team_note {
     struct idlers in_barrier, in_taskwait;
     enum wait_kind obstacle; /* WAIT_KIND_COUNT for none */
     uint32_t opened;         /* barriers that have */
+    uint32_t released;       /* threads that are still in one of those */
     struct cause last_busy;
     uint64_t last_busy_time;
     struct moment opener;
@@ -51,7 +52,11 @@ static struct team_note *catch_up(const struct team_waits *unit, const struct te
     } else if (barrier->count + taskwait->count < team->size) {
         barrier->pending[WAIT_IMBALANCE] += time * barrier->count;
         taskwait->pending[WAIT_TASKS] += time * taskwait->count;
+    } else {
+        barrier->pending[WAIT_WAKING] += time * barrier->count;
+        taskwait->pending[WAIT_WAKING] += time * taskwait->count;
     }
+    barrier->pending[WAIT_WAKING] += time * note->released;
     note->clock = clock;
     note->obstacle = team->offloaded  ? WAIT_DEVICE
                      : team->detached ? WAIT_FULFIL
@@ -85,6 +90,8 @@ static void stop_idling(const struct team_waits *unit, struct member *member)
         note->in_taskwait.count--;
     else if (member->barrier > note->opened)
         note->in_barrier.count--;
+    else
+        note->released--;
 }
 
 static void start_idling(const struct team_waits *unit, const struct thread *thread,
@@ -92,8 +99,10 @@ static void start_idling(const struct team_waits *unit, const struct thread *thr
 {
     struct team_note *note = catch_up(unit, member->idle_in = thread->task->team);
     member->barrier = thread->status.state == STATE_BARRIER ? thread->task->barriers : 0;
-    if (member->barrier && member->barrier <= note->opened)
+    if (member->barrier && member->barrier <= note->opened) {
+        note->released++;
         return;
+    }
     struct idlers *idlers = member->barrier ? &note->in_barrier : &note->in_taskwait;
     idlers->count++;
     idlers->place = thread->status.region;
@@ -129,6 +138,7 @@ static void leave_barrier(struct team_waits *unit, const struct thread *thread)
     if (thread->task->barriers > note->opened) {
         settle_all(unit, note);
         note->opened = thread->task->barriers;
+        note->released += note->in_barrier.count;
         note->in_barrier.count = 0;
         note->opener = (struct moment){note->last_busy.thread, note->last_busy_time};
     }
@@ -138,9 +148,11 @@ static void leave_barrier(struct team_waits *unit, const struct thread *thread)
 /* The thread has been idle, and can go on because of `cause`. */
 static void wake(const struct team_waits *unit, const struct thread *thread, struct moment cause)
 {
+    /* A hidden helper idles in no region, so the task that it takes up stands for the place. */
+    const struct region *region =
+        thread->status.region ? thread->status.region : thread->task->type;
     if (cause.time >= thread->since)
-        journey_note_wait(unit->waits->journey, thread, thread->status.region,
-                          unit->waits->model->now, cause);
+        journey_note_wait(unit->waits->journey, thread, region, unit->waits->model->now, cause);
 }
 
 static void on_leave(void *context, const struct thread *thread, const struct frame *frame)

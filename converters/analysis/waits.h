@@ -15,7 +15,8 @@
     X(STARVED, "dependence_starvation", "Starved by dependences") \
     X(FULFIL, "fulfil", "Waiting for a fulfil")                   \
     X(DEVICE, "device", "Waiting for a device")                   \
-    X(TASKS, "running_tasks", "Waiting for running tasks")
+    X(TASKS, "running_tasks", "Waiting for running tasks")        \
+    X(WAKING, "waking", "Threads slow to wake")
 
 #define AS_WAIT_KIND(id, ...) WAIT_##id,
 enum wait_kind {

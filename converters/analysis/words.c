@@ -31,15 +31,17 @@ struct words say_place(const json_t *row)
     g_autofree char *name = g_strdup(get_text(row, "name"));
     const char *file = get_text(row, "file"), *slash = strrchr(file, '/');
     double line = get_number(row, "line");
-    char *own_place = line > 0 ? strstr(name, " @") : NULL;
+    bool is_offset = strstr(file, "+0x");
+    char *own_place = line > 0 || is_offset ? strstr(name, " @") : NULL;
     if (own_place)
         *own_place = '\0';
     g_autofree char *brief = shorten(*name ? name : "code outside any region", LONGEST_NAME);
     g_autofree char *base = shorten(slash ? slash + 1 : file, LONGEST_FILE);
-    g_autofree char *whole = line > 0 ? g_strdup_printf("%s at %s:%.0f", brief, base, line)
-                             : strstr(base, "+0x") && !strstr(name, " @")
-                                 ? g_strdup_printf("%s at %s", brief, base)
-                                 : g_strdup(brief);
+    g_autofree char *function = shorten(get_text(row, "function"), LONGEST_NAME);
+    g_autofree char *whole = line > 0     ? g_strdup_printf("%s at %s:%.0f", brief, base, line)
+                             : !is_offset ? g_strdup(brief)
+                             : *function  ? g_strdup_printf("%s in %s at %s", brief, function, base)
+                                          : g_strdup_printf("%s at %s", brief, base);
     struct words words;
     const char *valid_end;
     g_strlcpy(words.text, plain_line(whole), sizeof words.text);

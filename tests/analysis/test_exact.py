@@ -91,7 +91,7 @@ def test_random_hybrid_steps(tmp_path, seed):
     useful = [[0] * threads for _ in range(ranks)]
     outside, now, ideal = [0] * ranks, 0, 0
     on_path = dict.fromkeys(["serial", "!$omp for", "MPI_Allreduce"], 0)
-    waited = dict.fromkeys(["serial_code", "barrier_imbalance", "collective"], 0)
+    waited = dict.fromkeys(["serial_code", "barrier_imbalance", "collective", "waking"], 0)
     with scripted.job(tmp_path, ranks, threads) as job:
         for _ in range(20):
             serial = [choose(10, 50_000) for _ in range(ranks)]
@@ -116,6 +116,7 @@ def test_random_hybrid_steps(tmp_path, seed):
                 outside[rank] += lengths[rank] + 2
                 waited["serial_code"] += serial[rank] * len(workers)
                 waited["barrier_imbalance"] += threads * max(loops[rank]) - sum(loops[rank])
+                waited["waking"] += threads
                 waited["collective"] += max(lengths) - lengths[rank]
             last = lengths.index(max(lengths))
             on_path["serial"] += serial[last]
@@ -135,6 +136,18 @@ def test_random_hybrid_steps(tmp_path, seed):
     assert found["critical_path"]["length_ns"] == now
     # Each fork and join takes a nanosecond of its own.
     assert {name: path(found)[name] for name in on_path} == pytest.approx(on_path, abs=20)
+
+
+def test_a_barrier_that_opens_late(tmp_path):
+    with scripted.job(tmp_path, threads=2) as job:
+        main, worker = job.threads[0]
+        main.fork(0)
+        for thread, arrival, departure in (main, 100, 500), (worker, 300, 900):
+            thread.begin_member(1)
+            thread.span(arrival, departure, "!$omp barrier")
+            thread.end_member(1000)
+        main.join(1001)
+    assert waits(report(tmp_path)) == {"barrier_imbalance": 200, "waking": 200 + 600}
 
 
 def test_work_span_and_path_of_a_diamond(tmp_path):

@@ -2,6 +2,7 @@
 import re
 
 import harness
+import tour
 
 
 def draw(directory):
@@ -23,3 +24,9 @@ def test_the_example(tmp_path):
     for rank in range(ranks):
         assert {f"MPI Rank {rank}_{rank}", f"OMP thread 1_{1 << 32 | rank}"} <= set(texts)
     assert rectangles > ranks * steps * blocks
+
+
+def test_devices_have_rows(tmp_path):
+    tour.trace(tmp_path / "trace")
+    texts, _, _ = draw(tmp_path / "trace")
+    assert sum(text.startswith("Device 0") for text in texts) >= tour.RANKS

@@ -20,8 +20,10 @@ const sayCount = value => value.toLocaleString("en");
 const sayShare = value => `${(100 * value).toFixed(0)}%`;
 
 function sayPlace(row) {
-  if (!row.line) return row.name || "(outside any region)";
-  return `${row.name.split(" @")[0]} at ${row.file.split("/").pop()}:${row.line}`;
+  const name = row.kind === "user" ? row.name : row.name.split(" @")[0], file = row.file.split("/").pop();
+  if (row.line) return `${name} at ${file}:${row.line}`;
+  if (!file.includes("+0x")) return row.name || "(outside any region)";
+  return `${name}${row.function && ` in ${row.function}`} at ${file}`;
 }
 
 function showTip(event, text) {

@@ -48,7 +48,7 @@
 
   const plotWidth = () => Math.max(canvas.clientWidth - LABELS, 1);
   const timeAt = x => from + (x - LABELS) / plotWidth() * (to - from);
-  const rowName = row => `rank ${row.rank}, ${row.stream ? "stream" : "thread"} ${row.thread}`;
+  const rowName = row => `rank ${row.rank}, ${row.device || `thread ${row.thread}`}`;
 
   // Calls back for each run of pixels that show one value other than 0.
   function eachRun(track, visit) {
@@ -111,7 +111,7 @@
       if (y - labelled < 13 || (rowHeight < 13 && !isFirst)) return;
       labelled = y;
       if (isFirst) context.fillText(`rank ${row.rank}`, 0, y + Math.max(rowHeight, 10) / 2);
-      if (rowHeight >= 13) context.fillText(`${row.stream ? "dev" : "t"} ${row.thread}`, 58, y + rowHeight / 2);
+      if (rowHeight >= 13) context.fillText(row.device.replace("Device", "dev") || `t ${row.thread}`, 58, y + rowHeight / 2);
     });
     context.fillStyle = "#1b1f24";
     drawAxis(context);

@@ -113,8 +113,9 @@ def task_that_moves(job, broken):
 
 @breaks("dependence-order", 0, 0, 25)
 def successor_before_its_predecessor(job, broken):
-    in_team(job, lambda main, worker: (main.create(10, 1), main.create(11, 2, after=[1]),
-                                       worker.run(20, 30, 1), main.run(25 if broken else 31, 40, 2)))
+    in_team(job, lambda main, worker: (
+        main.create(10, 1), main.create(11, 2, after=[1]),
+        worker.run(20, 30, 1), main.run(25 if broken else 31, 40, 2)))
 
 
 @breaks("unknown-predecessor", 0, 0, 11)
@@ -235,8 +236,9 @@ def test_a_flaw_is_named_with_rank_thread_time_and_rule(tmp_path, name):
     harness.weft("check", write(tmp_path / "sound", scene, False))
     anchor = write(tmp_path / "broken", scene, True)
     assert expected in harness.weft("check", anchor, status=1).stdout
-    for command in ["report"], ["paraver", "-o", tmp_path / "p"], ["perfetto", "-o", tmp_path / "f"]:
-        assert "the trace is flawed" in harness.weft(*command, anchor).stderr
+    for command in "report", "paraver", "perfetto":
+        warning = harness.weft(command, anchor, "-o", tmp_path / command).stderr
+        assert "the trace is flawed" in warning
 
 
 def test_time_that_goes_back(tmp_path):

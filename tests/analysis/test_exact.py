@@ -77,7 +77,8 @@ def test_a_named_region_counts_only_its_time(tmp_path):
                 main.collective(start + work, start + 400)
                 main.leave(start + 400, "solve")
                 main.span(start + 400, start + 1000, "output")
-    assert own_factors(report(tmp_path, "--region", "solve")["efficiency"]) == factors(400, 600, 800)
+    in_solve = report(tmp_path, "--region", "solve")
+    assert own_factors(in_solve["efficiency"]) == factors(400, 600, 800)
     assert own_factors(report(tmp_path)["efficiency"]) == factors(1600, 1800, 2000)
     assert "no region named 'Solve'" in harness.weft(
         "report", tmp_path / "traces.otf2", "--region", "Solve", status=1).stderr
@@ -225,8 +226,8 @@ def test_profiles_and_matrix(tmp_path):
             job.mains[1].send(time, time + 5, 0, size=size)
             job.mains[0].receive(time, time + 10, 1, size=size)
     found = report(tmp_path)
-    rows = {row["name"]: [row[key] for key in ("count", "inclusive_ns", "exclusive_ns", "imbalance")]
-            for row in found["regions"]}
+    keys = "count", "inclusive_ns", "exclusive_ns", "imbalance"
+    rows = {row["name"]: [row[key] for key in keys] for row in found["regions"]}
     assert rows["outer"] == [2, 2000, 1200, 0]
     assert rows["inner"] == pytest.approx([4, 800, 800, (600 - 400) / 600], 1e-5)
     assert found["matrix"]["cells"] == [{"sender": 1, "receiver": 0, "messages": 3, "bytes": 355}]

@@ -22,10 +22,13 @@ class Workload:
     ranks: int = 1
     threads: int = 1
     compiler: str = "clang"
+    source: str = "overhead.c"
     goal: float = None  # in run, as a ratio to EZTrace
     env: dict = dataclasses.field(default_factory=dict)
 
 
+FLOOR = "clock only"
+FORTRAN = {"compiler": "gcc", "source": "overhead.f90"}
 MAIN = {
     "tasks": Workload("tasks", 1_000_000, threads=2, goal=0.5),
     "tasks-1": Workload("tasks", 2_000_000, goal=0.5),
@@ -36,6 +39,10 @@ MAIN = {
 WIDE = {
     "tasks-gcc": Workload("tasks", 1_000_000, threads=2, compiler="gcc"),
     "regions-gcc": Workload("regions", 500_000, threads=2, compiler="gcc"),
+    "tasks-fortran": Workload("tasks", 1_000_000, threads=2, **FORTRAN),
+    "pingpong-fortran": Workload("pingpong", 2_000_000, ranks=2, **FORTRAN),
+    "halo-fortran": Workload("halo", 400_000, ranks=2, **FORTRAN),
+    "tasks-detail": Workload("tasks", 1_000_000, threads=2, env={"WEFT_DETAIL": "runtime"}),
     "tasks-paused": Workload("tasks", 1_000_000, threads=2, env={"WEFT_PAUSED": "yes"}),
     "halo-paused": Workload("halo", 400_000, ranks=2, env={"WEFT_PAUSED": "yes"}),
     "halo-multiple": Workload("halo", 400_000, ranks=2, env={"MULTIPLE": "yes"}),
@@ -72,9 +79,15 @@ def eztrace_prefix():
             root / "usr/bin/eztrace", "-t", "openmpi ompt"]
 
 
+def floor_prefix():
+    tool = harness.program("benchmark/clock_only.c", "-O2", "-shared", "-fPIC",
+                           mpi=True, openmp=False)
+    return ["env", f"LD_PRELOAD={tool}"]
+
+
 def measure(workload, prefix, operations, folder):
     """None if the tool fails on this kernel."""
-    binary = harness.program("benchmark/overhead.c", "-O2",
+    binary = harness.program(f"benchmark/{workload.source}", "-O2",
                              compiler=workload.compiler, mpi=True)
     binding = "core" if workload.threads == 1 else "none"
     env = {"OMP_NUM_THREADS": str(workload.threads), "OMP_PROC_BIND": "true",
@@ -89,7 +102,7 @@ def measure(workload, prefix, operations, folder):
         total = time.perf_counter_ns() - start
         size = sum(path.stat().st_size for path in Path(output).rglob("*") if path.is_file())
     found = re.search(r"^result (\S+) (\d+)", result.stdout, re.MULTILINE)
-    if result.returncode or not found or (prefix and not size):
+    if result.returncode or not found:
         return None
     return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024)
 
@@ -102,17 +115,19 @@ def medians(samples):
 
 def print_rows(name, workload, results):
     base = results.pop("untraced")
-    print(f"{name:14} {'untraced':9} {f'({base.in_run:.0f})':>10}")
+    print(f"{name:17} {'untraced':10} {f'({base.in_run:.0f})':>10}")
     added = {tool: (sample.in_run - base.in_run, sample.total - base.total)
              for tool, sample in results.items() if sample}
     for tool, sample in results.items():
         if not sample:
-            print(f"{'':14} {tool:9} fails")
+            print(f"{'':17} {tool:10} fails")
             continue
-        row = (f"{'':14} {tool:9} {added[tool][0]:10.0f} {added[tool][1]:10.0f} "
+        row = (f"{'':17} {tool:10} {added[tool][0]:10.0f} {added[tool][1]:10.0f} "
                f"{sample.size:8.0f} {sample.memory - base.memory:7.1f}")
         # A peer that wrote next to nothing has not recorded this kernel.
-        if tool != "weft" and "weft" in added and sample.size >= 1:
+        if tool not in ("weft", FLOOR) and sample.size < 1:
+            row += "   records nothing"
+        elif tool not in ("weft", FLOOR) and "weft" in added:
             ratios = [ours / theirs for ours, theirs in zip(added["weft"], added[tool])]
             row += f" {ratios[0]:7.2f} {ratios[1]:6.2f}"
             if tool == "EZTrace" and workload.goal:
@@ -136,7 +151,7 @@ def main():
     if unknown := set(names) - set(workloads):
         parser.error(f"unknown workload {unknown.pop()}")
 
-    tools = {"untraced": [], "weft": [harness.WEFT, "run", "-o", "trace"]}
+    tools = {"untraced": [], "weft": [harness.WEFT, "run", "-o", "trace"], FLOOR: floor_prefix()}
     if not options.no_eztrace and shutil.which("apt-get"):
         tools["EZTrace"] = eztrace_prefix()
     for peer in options.peer:
@@ -144,7 +159,7 @@ def main():
         tools[name] = shlex.split(command)
 
     print(f"Medians of {options.rounds} rounds. Added ns and bytes are for one operation.")
-    print(f"{'':24} {'in run':>10} {'total':>10} {'bytes':>8} {'MiB':>7}   weft / peer")
+    print(f"{'':28} {'in run':>10} {'total':>10} {'bytes':>8} {'MiB':>7}   weft / peer")
     for name in names:
         workload = workloads[name]
         operations = max(1, int(workload.operations * options.scale))

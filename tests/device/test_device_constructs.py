@@ -108,14 +108,16 @@ def test_each_device_is_an_accelerator_of_its_process_with_one_stream(run):
 
 
 def test_kernels_keep_function_and_line_without_debug_information(tmp_path):
-    facts, _, operations = traced(tmp_path / "t", harness.offload_program("device/constructs.c", "-g0"))
+    binary = harness.offload_program("device/constructs.c", "-g0")
+    facts, _, operations = traced(tmp_path / "t", binary)
     assert [kernel.first.region.name for kernel in offload.of_kind(operations, "kernel")] == [
         f"run_constructs @line {facts[name][0]}" for name in ("kernel", "teams")]
 
 
 @pytest.fixture(scope="module")
 def nowait(tmp_path_factory):
-    return traced(tmp_path_factory.mktemp("nowait") / "trace", harness.offload_program("device/nowait.c"))
+    binary = harness.offload_program("device/nowait.c")
+    return traced(tmp_path_factory.mktemp("nowait") / "trace", binary)
 
 
 def test_target_tasks_sit_in_the_dependence_graph_at_their_lines(nowait):

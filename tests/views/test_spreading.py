@@ -45,8 +45,8 @@ def test_merging_under_mpirun(job):
 
 
 def test_sealing_a_killed_job_under_mpirun(tmp_path):
-    run([*MPIRUN, "-n", 4, WEFT, "run", "-o", tmp_path, program("views/programs/doomed.c", mpi=True)],
-        status=None)
+    doomed = program("views/programs/doomed.c", mpi=True)
+    run([*MPIRUN, "-n", 4, WEFT, "run", "-o", tmp_path, doomed], status=None)
     assert not any(tmp_path.glob("rank-*/traces.otf2"))
     run([*MPIRUN, "-n", 3, WEFT, "paraver", tmp_path])
     assert [message[:4] for message in prv.Trace(tmp_path / "paraver/trace.prv").messages()] == [

@@ -49,7 +49,7 @@ static void hand_over(struct transfer *transfer, omp_event_handle_t event)
 static void pass_part(int part, int rank, int ranks)
 {
     struct transfer *send = &transfers[part], *receive = &transfers[PARTS + part];
-    omp_event_handle_t received, sent;
+    omp_event_handle_t received = 0, sent = 0;
 #pragma omp task detach(received) depend(out : incoming[part])
     {
         MPI_Irecv(incoming[part], PART_LENGTH, MPI_DOUBLE, (rank + ranks - 1) % ranks, part,

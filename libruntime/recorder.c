@@ -110,11 +110,14 @@ static void define_arguments(void)
 {
     char text[4096];
     FILE *file = fopen("/proc/self/cmdline", "re");
-    size_t size;
-    for (uint8_t part = 0; file && part < 4 && (size = fread(text, 1, sizeof text, file)); part++)
-        DEFINE_TAILED(argument, text, size, .part = part);
-    if (file)
-        fclose(file);
+    if (!file)
+        return;
+    for (uint8_t part = 0; part < 4 && !feof(file) && !ferror(file); part++) {
+        size_t size = fread(text, 1, sizeof text, file);
+        if (size)
+            DEFINE_TAILED(argument, text, size, .part = part);
+    }
+    fclose(file);
 }
 
 /* The report estimates the cost of tracing from this. */

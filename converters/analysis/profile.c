@@ -128,6 +128,7 @@ static json_t *tabulate(const struct profile *profile, const uint32_t *row_of, b
     for (uint32_t i = 0; i < model->region_count; i++)
         if (rows[i].threads && (!only_mpi || model->regions[i].kind == REGION_MPI))
             json_array_append_new(table, describe(&rows[i], &model->regions[i]));
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
     sort_rows(table, "exclusive_ns");
     return table;
 }

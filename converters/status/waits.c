@@ -231,5 +231,6 @@ GPtrArray *waits_find_cycles(const struct waits *waits)
         else if (!visits[next].is_done)
             visits[next].depth = g_array_append_val(path, next)->len;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
     return cycles;
 }

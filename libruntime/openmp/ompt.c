@@ -80,9 +80,7 @@ static void finalize(ompt_data_t *unused)
     recorder_take_clock_pair();
 }
 
-EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime);
-
-ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
+EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned omp_version, const char *runtime_version)
 {
     static ompt_start_tool_result_t tool = {initialize, finalize, {0}};
     if (!recorder_start())

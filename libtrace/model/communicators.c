@@ -62,6 +62,7 @@ void communicators_build(struct engine *engine)
         const struct def_group *group = &groups[comm->group];
         const struct def_group *second =
             comm->is_inter && comm->second_group != DEF_NONE ? &groups[comm->second_group] : NULL;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a group, so no size is 0 */
         if (!second && !shared[comm->group].members)
             shared[comm->group] = resolve_both(engine, group, NULL, locations_of);
         struct resolved_group resolved =

@@ -105,8 +105,15 @@ void flaw(struct engine *engine, enum rule rule, const struct thread *thread, co
 void flaw_at(struct engine *engine, enum rule rule, struct moment moment, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* Reports a reference that is DEF_NONE. */
-bool is_defined(struct engine *engine, const struct thread *thread, uint32_t ref, const char *what);
 void flaws_clear(struct flaws *flaws);
+
+static inline bool is_defined(struct engine *engine, const struct thread *thread, uint32_t ref,
+                              const char *what)
+{
+    if (G_UNLIKELY(ref == DEF_NONE))
+        flaw(engine, RULE_UNDEFINED_REFERENCE, thread, "an event names an undefined %s", what);
+    return ref != DEF_NONE;
+}
 
 /* layout.c, regions.c, communicators.c: from the definitions. */
 void layout_build(struct engine *engine);
@@ -125,11 +132,11 @@ bool window_is_settled(struct engine *engine);
 
 /* frames.c */
 void status_refresh(struct engine *engine, struct thread *thread);
-void frame_enter(struct engine *engine, struct thread *thread, uint32_t region,
+void frame_enter(struct engine *engine, struct thread *thread, uint32_t index,
                  const struct event *event);
-void frame_leave(struct engine *engine, struct thread *thread, uint32_t region,
+void frame_leave(struct engine *engine, struct thread *thread, uint32_t index,
                  const struct event *event);
-void frame_push(struct engine *engine, struct thread *thread, const struct frame *frame);
+void frame_push(struct engine *engine, struct thread *thread, const struct frame *saved);
 void frame_pop(struct engine *engine, struct thread *thread, bool interrupted);
 /* Closes the running task's frames, each of which is a flaw. */
 void frames_abandon(struct engine *engine, struct thread *thread);
@@ -160,8 +167,8 @@ void task_release(struct engine *engine, struct task *task);
 void tasks_finish(struct engine *engine, struct process *process);
 
 /* dependences.c */
-void dependence_after(struct engine *engine, struct thread *thread, uint64_t predecessor);
-void dependence_join(struct engine *engine, struct thread *thread, uint64_t node, uint64_t member);
+void dependence_after(struct engine *engine, struct thread *thread, uint64_t id);
+void dependence_join(struct engine *engine, struct thread *thread, uint64_t id, uint64_t member);
 /* Remembers the task's end and frees those who wait for it. */
 void dependences_release(struct engine *engine, const struct thread *thread, struct task *task);
 /* The running task enters or leaves a region that waits for tasks or for the team. */

@@ -52,13 +52,6 @@ void flaw_at(struct engine *engine, enum rule rule, struct moment moment, const 
     va_end(arguments);
 }
 
-bool is_defined(struct engine *engine, const struct thread *thread, uint32_t ref, const char *what)
-{
-    if (ref == DEF_NONE)
-        flaw(engine, RULE_UNDEFINED_REFERENCE, thread, "an event names an undefined %s", what);
-    return ref != DEF_NONE;
-}
-
 void flaws_clear(struct flaws *flaws)
 {
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)

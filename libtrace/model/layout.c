@@ -211,6 +211,7 @@ void layout_build(struct engine *engine)
     struct model *model = &engine->model;
     g_autofree struct process **by_group = build_processes(model);
     build_threads(engine, by_group);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it does not know g_autofree */
     find_workers(engine);
     read_thread_properties(engine);
 

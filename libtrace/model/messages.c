@@ -328,7 +328,7 @@ void message_receive(struct engine *engine, struct thread *thread, const struct 
         messages_give_up(engine, &envelope, NULL, receive);
     else if (!receive->is_queued)
         channel_add_receive(engine, channel_at(&envelope), receive);
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): a queued receive belongs to its channel */
 
 void message_cancel(struct engine *engine, struct thread *thread, uint64_t request)
 {

@@ -199,11 +199,11 @@ void seal_cut_regions(struct seal_thread *thread);
 
 struct places *places_new(void);
 void places_free(struct places *places);
-const struct place *seal_place(struct sealer *sealer, site_id site);
+const struct place *seal_place(struct sealer *sealer, site_id id);
 /* For a site whose place the program itself has named. Takes the place. */
-void seal_set_place(struct sealer *sealer, site_id site, struct place place);
+void seal_set_place(struct sealer *sealer, site_id id, struct place place);
 /* The object file and offset of a site. NULL for an unknown place. */
-struct object_file *seal_site_object(struct sealer *sealer, site_id site, uint64_t *offset);
+struct object_file *seal_site_object(struct sealer *sealer, site_id id, uint64_t *offset);
 /* Defines a region at a place. Equal regions get one id. */
 uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,
                             OTF2_RegionRole role, OTF2_Paradigm paradigm,

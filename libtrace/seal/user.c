@@ -41,9 +41,10 @@ void seal_user_end(struct seal_thread *thread, const struct record_user_end *rec
 {
     uint32_t name = seal_name_string(thread->sealer, record->name);
     const struct stack *stack = thread->stack;
-    for (uint32_t depth = stack->depth; depth-- && stack->frames[depth].tag == FRAME_USER;) {
-        if (thread->sealer->definitions->regions.at[stack->frames[depth].region].name == name) {
-            seal_leave_to(thread, depth);
+    for (uint32_t depth = stack->depth; depth && stack->frames[depth - 1].tag == FRAME_USER;
+         depth--) {
+        if (thread->sealer->definitions->regions.at[stack->frames[depth - 1].region].name == name) {
+            seal_leave_to(thread, depth - 1);
             return;
         }
     }

@@ -11,8 +11,9 @@
 
 bool record_file_damaged(const struct record_file *file, const char *cause, GError **error)
 {
-    return fail(error, "%s: damaged near byte %" PRIu64 ": %s", file->path,
-                MIN(record_file_offset(file), file->size), cause);
+    fail(error, "%s: damaged near byte %" PRIu64 ": %s", file->path,
+         MIN(record_file_offset(file), file->size), cause);
+    return false;
 }
 
 static bool read_window(struct record_file *file, size_t bytes, GError **error)

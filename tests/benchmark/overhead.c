@@ -68,12 +68,11 @@ static void halo(long operations)
 /* A task that follows the one before it, on an address of its own. */
 static void dependences(long operations)
 {
-    char *cells = malloc(sizeof(double) * (operations + 1));
+    double *cells = malloc(sizeof *cells * (operations + 1));
 #pragma omp parallel
 #pragma omp single
     for (long i = 0; i < operations; i++) {
-#pragma omp task depend(in : cells[sizeof(double) * i]) \
-    depend(out : cells[sizeof(double) * (i + 1)])
+#pragma omp task depend(in : cells[i]) depend(out : cells[i + 1])
         NO_WORK();
         if (i % 64 == 63) {
 #pragma omp taskwait

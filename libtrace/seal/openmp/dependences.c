@@ -222,7 +222,7 @@ static void access_all(struct seal_thread *thread, struct dependence_graph *grap
     for (unsigned i = 0; i < list->len;) {
         /* Two kinds of access to one address amount to a write. */
         struct dependence item = items[i];
-        while (++i < list->len && items[i].address == item.address)
+        for (i++; i < list->len && items[i].address == item.address; i++)
             item.kind = items[i].kind == item.kind ? item.kind : DEPEND_OUT;
         /* The runtime skips a null address. */
         if (item.address)

@@ -90,7 +90,7 @@ static inline struct task *implicit_task_of(struct openmp_seal_thread *state)
 
 /* teams.c */
 void teams_cut(struct sealer *sealer);
-void team_free(void *team);
+void team_free(void *pointer);
 /* Gives the thread's implicit task its name in OTF2, if it has none yet. */
 void team_name_implicit_task(struct seal_thread *thread);
 /* scouting.c: finds the workers that have not begun yet. */
@@ -101,4 +101,4 @@ void team_find_members(struct sealer *sealer, struct team *team);
 void tasks_cut_above(struct seal_thread *thread, struct task *base);
 void tasks_cut_waiting(struct sealer *sealer);
 void task_clear(struct task *task);
-void task_free(void *task);
+void task_free(void *pointer);

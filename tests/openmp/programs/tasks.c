@@ -92,10 +92,10 @@ static void waits(void)
 /* An empty list, and then a loop whose iterations the runtime reports as dependences. */
 static void no_dependences(void)
 {
-    int cells[4] = {0}, none = sink;
+    int cells[4] = {0};
 #pragma omp parallel num_threads(2)
     {
-#pragma omp task depend(iterator(i = 0 : none), in : cells[i])
+#pragma omp task depend(iterator(i = 0 : sink), in : cells[i])
         fact("task", 1);
 #pragma omp for ordered(1)
         for (int i = 1; i < 4; i++) {
@@ -212,7 +212,7 @@ static void detach(void)
 static void detached_outlives_main(void)
 {
     pthread_t stranger;
-    omp_event_handle_t event;
+    omp_event_handle_t event = 0;
 #pragma omp task detach(event)
     {
         pending = event;

@@ -41,10 +41,12 @@ static int keep_if_aside(struct journal_writer *journal, int low)
     return journal->descriptor;
 }
 
-/* A descriptor for writing one block. */
+/* A descriptor for writing one block. One that is not kept comes with the journal's lock, so that
+ * threads take turns and weft never needs more than one. */
 struct loan {
     int descriptor;
     bool is_kept;
+    pthread_mutex_t *lock;
     off_t offset;
 };
 
@@ -64,8 +66,10 @@ static int borrow_descriptor(struct journal_writer *journal, struct loan *loan)
 
 static void end_loan(const struct loan *loan)
 {
-    if (!loan->is_kept)
-        close(loan->descriptor);
+    if (loan->is_kept)
+        return;
+    close(loan->descriptor);
+    pthread_mutex_unlock(loan->lock);
 }
 
 #define LOAN(name) __attribute__((cleanup(end_loan))) struct loan name = {.is_kept = true}
@@ -134,11 +138,13 @@ static int write_at(int descriptor, const void *bytes, size_t size, off_t offset
 /* Takes the next place in the file. */
 static int claim_block(struct journal_writer *journal, struct loan *loan)
 {
-    pthread_mutex_lock(&journal->lock);
+    loan->lock = &journal->lock;
+    pthread_mutex_lock(loan->lock);
     int failure = check_room(journal, loan);
     loan->offset = (off_t)journal->size;
     journal->size += failure ? 0 : JOURNAL_BLOCK;
-    pthread_mutex_unlock(&journal->lock);
+    if (loan->is_kept)
+        pthread_mutex_unlock(loan->lock);
     return failure;
 }
 

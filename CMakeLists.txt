@@ -23,8 +23,19 @@ target_compile_options(weft_options INTERFACE
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla -Wno-unused-parameter
   $<$<BOOL:${WEFT_STRICT}>:-Werror>)
 
+# GCC clears a small struct with `rep stos`, which takes as long as all the rest of an event.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(weft_options INTERFACE -mstringop-strategy=libcall)
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+# The steps of one event lie in many files, and gain from being inlined across them.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_optimize_links)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${can_optimize_links})
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ${can_optimize_links})
 
 add_subdirectory(libtrace)
 add_subdirectory(converters)

@@ -1,3 +1,7 @@
+# Link-time optimization would part versioned symbols from their functions.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO OFF)
+
 # omp-tools.h lies among Clang's own headers, which must not shadow the compiler's.
 file(GLOB clang_includes /usr/lib/llvm-*/lib/clang/*/include)
 find_file(OMP_TOOLS_HEADER omp-tools.h HINTS ${clang_includes} REQUIRED

@@ -101,14 +101,17 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
 #define EACH13(F, n, a, ...) F(a, n), EACH12(F, n + 1, __VA_ARGS__)
 #define AS_POSITION(name, position) .name = position
 #define AS_WORD(name, position) word name
+#define AS_STORE(name, position) words[position] = name
 
-/* The label gives it a name that mpi.h has declared with other types. */
+/* The label gives it a name that mpi.h has declared with other types. Nothing looks at the spare
+ * words, and clearing them would take longer than the rest. */
 #define ENTRY_POINT(name, handler, row, is_large, ...) \
     EXPORT word enter_##name(EACH(AS_WORD, __VA_ARGS__)) __asm__(#name); \
     word enter_##name(EACH(AS_WORD, __VA_ARGS__)) \
     { \
         static struct entry entry = {NULL, #name, row, is_large}; \
-        word words[1 + WORD_LIMIT] = {0, __VA_ARGS__}; \
+        word words[1 + WORD_LIMIT]; \
+        words[0] = 0, EACH(AS_STORE, __VA_ARGS__); \
         return handler(&entry, __builtin_return_address(0), words); \
     }
 #define C_ENTRY_POINTS(name, row, is_large, ...) \

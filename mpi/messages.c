@@ -43,7 +43,7 @@ void wrap_exchange(struct call *call)
         operation_note(&send, clock);
     bool has_succeeded = call_real(call);
     if (has_succeeded && !call->is_noted)
-        skip_operation(&send, NULL_REQUEST, NULL);
+        skip_operation(send, NULL_REQUEST, NULL);
     operation_end(call, &receive, has_succeeded, HAS(status) ? status : NULL);
 }
 

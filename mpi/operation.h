@@ -19,9 +19,10 @@ struct operation {
     };
 };
 
-/* skipped.c and requests.c do the rare parts. `status` is that of a blocking receive. */
-void skip_operation(const struct operation *operation, uint64_t request, const MPI_Status *status);
-void prepare_persistent(struct call *call, const struct operation *operation);
+/* skipped.c and requests.c do the rare parts. `status` is that of a blocking receive.
+ * They take a copy, which lets the hot path keep the operation in registers. */
+void skip_operation(struct operation operation, uint64_t request, const MPI_Status *status);
+void prepare_persistent(struct call *call, struct operation operation);
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -72,7 +73,7 @@ INLINE void operation_end(const struct call *call, const struct operation *opera
     if (UNLIKELY(!has_succeeded))
         call_leave(call, false);
     else if (UNLIKELY(!call->is_noted))
-        skip_operation(operation, request, status);
+        skip_operation(*operation, request, status);
     else if (request != NULL_REQUEST)
         NOTE(mpi_issued, clock_now(), request);
     else if (status)
@@ -85,7 +86,7 @@ INLINE void operation_end(const struct call *call, const struct operation *opera
 INLINE void perform(struct call *call, struct operation *operation)
 {
     if (UNLIKELY(call->row->mode == MODE_PERSISTENT)) {
-        prepare_persistent(call, operation);
+        prepare_persistent(call, *operation);
         return;
     }
     MPI_Status spare;

@@ -15,9 +15,9 @@ struct persistent {
 
 static struct handle_table persistents;
 
-void prepare_persistent(struct call *call, const struct operation *operation)
+void prepare_persistent(struct call *call, struct operation operation)
 {
-    struct persistent persistent = {*operation, false};
+    struct persistent persistent = {operation, false};
     persistent.operation.enter.call = call->row->value | CALL_CONTINUES;
     call_enter(call);
     bool has_succeeded = call_real(call);
@@ -47,7 +47,7 @@ void wrap_start(struct call *call)
             continue;
         persistent->is_active = true;
         if (!call->is_noted) {
-            skip_operation(&persistent->operation, request, NULL);
+            skip_operation(persistent->operation, request, NULL);
             continue;
         }
         operation_note(&persistent->operation, clock);

@@ -115,18 +115,18 @@ static bool take_request(uint64_t request, struct record_mpi_adopted *noted)
     return true;
 }
 
-void skip_operation(const struct operation *operation, uint64_t request, const MPI_Status *status)
+void skip_operation(struct operation operation, uint64_t request, const MPI_Status *status)
 {
-    const struct record_mpi_receive *receive = &operation->receive;
+    const struct record_mpi_receive *receive = &operation.receive;
     struct record_mpi_adopted open = {.request = request};
     pthread_mutex_lock(&lock);
-    if (operation->kind == RECORD_mpi_send)
-        count_one(SKIPPED_SENDS, operation->send.comm, operation->send.peer, operation->send.tag);
-    else if (operation->kind == RECORD_mpi_collective)
-        count_one(SKIPPED_COLLECTIVES, operation->collective.comm, 0, 0);
-    else if (operation->kind == RECORD_mpi_receive && status)
+    if (operation.kind == RECORD_mpi_send)
+        count_one(SKIPPED_SENDS, operation.send.comm, operation.send.peer, operation.send.tag);
+    else if (operation.kind == RECORD_mpi_collective)
+        count_one(SKIPPED_COLLECTIVES, operation.collective.comm, 0, 0);
+    else if (operation.kind == RECORD_mpi_receive && status)
         count_one(SKIPPED_RECEIVES, receive->comm, status->MPI_SOURCE, status->MPI_TAG);
-    else if (operation->kind == RECORD_mpi_receive && receive->peer != NOTED_NOBODY)
+    else if (operation.kind == RECORD_mpi_receive && receive->peer != NOTED_NOBODY)
         open = (struct record_mpi_adopted){request, receive->comm, receive->peer, receive->tag};
     if (request != NULL_REQUEST)
         add_request(open);

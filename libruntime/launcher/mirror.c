@@ -1,6 +1,7 @@
 #include "libruntime/launcher/mirror.h"
 
 #include "libtrace/seal/launch.h"
+#include "libtrace/support/write_fully.h"
 
 #include <unistd.h>
 
@@ -54,18 +55,12 @@ void mirror_free(struct mirror *mirror)
     g_free(mirror);
 }
 
-static bool write_at(int file, const void *bytes, size_t size, off_t offset)
-{
-    errno = ENOSPC;
-    return pwrite(file, bytes, size, offset) == (ssize_t)size;
-}
-
 /* The header goes last, as in the original. */
 static bool write_block(const struct copy *copy, const struct block *block, size_t size,
                         off_t offset)
 {
-    return write_at(copy->target, block->records, size, offset + (off_t)sizeof block->header) &&
-           write_at(copy->target, &block->header, sizeof block->header, offset);
+    return write_fully(copy->target, block->records, size, offset + (off_t)sizeof block->header) &&
+           write_fully(copy->target, &block->header, sizeof block->header, offset);
 }
 
 static uint32_t kind_at(int file, off_t offset)
@@ -117,7 +112,7 @@ static bool update_copy(struct mirror *mirror, struct copy *copy, uint64_t clock
         header.stop_cause = ENODATA;
         header.stop_time = clock;
     }
-    return write_at(copy->target, &header, sizeof header, 0) && fdatasync(copy->target) == 0;
+    return write_fully(copy->target, &header, sizeof header, 0) && fdatasync(copy->target) == 0;
 }
 
 static bool update_journal(struct mirror *mirror, const char *source, const char *target,

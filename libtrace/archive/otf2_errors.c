@@ -1,5 +1,7 @@
 #include "libtrace/archive/otf2_errors.h"
 
+#include "libtrace/format/otf2_encoding.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -45,7 +47,7 @@ bool otf2_check(OTF2_ErrorCode code, const char *path, GError **error)
 
 bool otf2_check_whole(const char *path, GError **error)
 {
-    static const char end_mark[] = {2, 1};
+    static const char end_mark[] = {MARK_FILE_END, MARK_BUFFER_END};
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return fail_errno(error, "cannot read %s", path);

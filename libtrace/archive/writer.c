@@ -97,6 +97,11 @@ void archive_set_property(struct archive_writer *archive, const char *name, cons
     OTF2_Archive_SetProperty(archive->otf2, name, value, true);
 }
 
+char *archive_events_path(const struct archive_writer *archive, uint64_t location)
+{
+    return archive_location_file(archive->anchor, location, "evt");
+}
+
 OTF2_EvtWriter *archive_open_events(struct archive_writer *archive, uint64_t location,
                                     GError **error)
 {
@@ -110,7 +115,7 @@ bool archive_close_events(struct archive_writer *archive, OTF2_EvtWriter *events
 {
     OTF2_LocationRef location;
     OTF2_EvtWriter_GetLocationID(events, &location);
-    g_autofree char *path = archive_location_file(archive->anchor, location, "evt");
+    g_autofree char *path = archive_events_path(archive, location);
     return otf2_check(OTF2_EvtWriter_GetNumberOfEvents(events, count), path, error) &&
            otf2_check(OTF2_Archive_CloseEvtWriter(archive->otf2, events), path, error) &&
            otf2_check_whole(path, error);
@@ -127,7 +132,7 @@ static bool complete_events(struct archive_writer *archive, const struct definit
 {
     for (uint32_t i = 0; i < definitions->locations.count; i++) {
         uint64_t location = definitions->locations.at[i].id, count;
-        g_autofree char *path = archive_location_file(archive->anchor, location, "evt");
+        g_autofree char *path = archive_events_path(archive, location);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             continue;
         OTF2_EvtWriter *events = archive_open_events(archive, location, error);

@@ -16,6 +16,9 @@ MUST_CHECK bool archive_check_replaceable(const char *directory, const char *pro
 struct archive_writer *archive_create(const char *directory, GError **error);
 void archive_set_property(struct archive_writer *archive, const char *name, const char *value);
 
+/* For a location that is written through event_file.h. */
+char *archive_events_path(const struct archive_writer *archive, uint64_t location);
+
 /* Threads may write different locations at once. An open location takes up to 4.25 MiB and a file
  * descriptor. Once an OTF2_EvtWriter call has failed, write no more to that location: libotf2
  * would use freed memory. Closing it, on the thread that wrote, then reports the cause. */

@@ -89,6 +89,7 @@ static inline uint64_t block_checksum(const struct block *block)
 {
     uint64_t sum = (uint64_t)block->header.lane << 32 | block->header.sequence;
     uint64_t weighted = block->header.used;
+#pragma GCC unroll 8
     for (size_t at = 0; at < BLOCK_CAPACITY; at += sizeof(uint64_t)) {
         uint64_t word;
         __builtin_memcpy(&word, block->records + at, sizeof word);

@@ -246,7 +246,8 @@ void journal_close(struct journal *journal)
 
 struct journal_cursor journal_cursor_start(const struct journal *journal, unsigned lane)
 {
-    return (struct journal_cursor){.journal = journal, .places = journal->lanes->pdata[lane]};
+    return (struct journal_cursor){journal, journal->lanes->pdata[lane],
+                                   .start = journal->header.origin.start};
 }
 
 struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor)

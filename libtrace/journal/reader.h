@@ -24,6 +24,7 @@ struct record {
 struct journal_cursor {
     const struct journal *journal;
     const GArray *places;
+    uint64_t start; /* the journal's */
     unsigned next_block;
     struct block *block;
     const unsigned char *at, *end;
@@ -62,22 +63,21 @@ struct record_shape {
 extern const struct record_shape record_shapes[256];
 
 /* Moves to the next record. Returns false at the end, or with `error` set. */
-static inline bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
+ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
 {
-    if (cursor->at == cursor->end && !journal_cursor_next_block(cursor, error))
+    if (G_UNLIKELY(cursor->at == cursor->end) && !journal_cursor_next_block(cursor, error))
         return false;
     const unsigned char *at = cursor->at;
     struct record_shape shape = record_shapes[*at];
     size_t size = shape.size, left = (size_t)(cursor->end - at);
-    if (shape.has_tail && size <= left)
+    if (G_UNLIKELY(shape.has_tail) && size <= left)
         size += ((const struct record_name *)(at + sizeof(record_stamp)))->tail_size;
-    if (size - 1 >= left)
+    if (G_UNLIKELY(size - 1 >= left))
         return journal_cursor_reject(cursor, error);
 
     record_stamp stamp;
     memcpy(&stamp, at, sizeof stamp);
-    cursor->record = (struct record){*at, stamp_ticks(stamp, cursor->journal->header.origin.start),
-                                     at + sizeof stamp};
+    cursor->record = (struct record){*at, stamp_ticks(stamp, cursor->start), at + sizeof stamp};
     cursor->at = at + size;
     return true;
 }

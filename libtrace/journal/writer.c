@@ -2,6 +2,7 @@
 
 #include "libtrace/journal/launch.h"
 #include "libtrace/support/keep_errno.h"
+#include "libtrace/support/write_fully.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -122,17 +123,7 @@ static int check_room(struct journal_writer *journal, struct loan *loan)
 
 static int write_at(int descriptor, const void *bytes, size_t size, off_t offset)
 {
-    while (size) {
-        ssize_t written = pwrite(descriptor, bytes, size, offset);
-        if (written < 0 && errno == EINTR)
-            continue;
-        if (written <= 0)
-            return written ? errno : ENOSPC;
-        bytes = (const char *)bytes + written;
-        size -= (size_t)written;
-        offset += written;
-    }
-    return 0;
+    return write_fully(descriptor, bytes, size, offset) ? 0 : errno;
 }
 
 /* Takes the next place in the file. */

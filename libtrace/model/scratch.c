@@ -1,5 +1,7 @@
 #include "libtrace/model/scratch.h"
 
+#include "libtrace/support/write_fully.h"
+
 #include <unistd.h>
 
 static bool scratch_failed(GError **error)
@@ -18,14 +20,7 @@ bool scratch_write(struct scratch *scratch, const void *data, size_t size, uint6
         scratch->is_open = true;
         unlink(path);
     }
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(scratch->descriptor, (const char *)data + done, size - done,
-                                 (off_t)(offset + done));
-        if (written <= 0)
-            return scratch_failed(error);
-        done += (size_t)written;
-    }
-    return true;
+    return write_fully(scratch->descriptor, data, size, (off_t)offset) || scratch_failed(error);
 }
 
 bool scratch_read(const struct scratch *scratch, void *data, size_t size, uint64_t offset,

@@ -92,25 +92,27 @@ uint32_t seal_define_region(struct sealer *sealer, const char *name, const char 
     return definitions_unify_region(definitions, region);
 }
 
-static uint64_t cache_key(unsigned tag, uint32_t key, site_id site)
+G_GNUC_NO_INLINE uint32_t seal_recall_region(struct sealer *sealer, uint64_t key)
 {
-    return (uint64_t)key << 32 | tag << 16 | site;
-}
-
-uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site)
-{
-    return GPOINTER_TO_UINT(id_map_get(&sealer->places->regions, cache_key(tag, key, site))) - 1;
+    uint32_t region = GPOINTER_TO_UINT(id_map_get(&sealer->places->regions, key)) - 1;
+    if (region != DEF_NONE)
+        *seal_recent_region(sealer, key) = (struct recent_region){key, region};
+    return region;
 }
 
 void seal_cache_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site,
                        uint32_t region)
 {
-    id_map_put(&sealer->places->regions, cache_key(tag, key, site), GUINT_TO_POINTER(region + 1));
+    seal_recent_region(sealer, region_key(tag, key, site))->key = 0;
+    id_map_put(&sealer->places->regions, region_key(tag, key, site), GUINT_TO_POINTER(region + 1));
 }
 
-static G_GNUC_NO_INLINE uint32_t define_construct(struct sealer *sealer, enum construct id,
-                                                  site_id site)
+G_GNUC_NO_INLINE uint32_t seal_find_construct(struct sealer *sealer, enum construct id,
+                                              site_id site)
 {
+    uint32_t known = seal_recall_region(sealer, region_key(id, 0, site));
+    if (known != DEF_NONE)
+        return known;
     const struct construct_info *construct = &constructs[id];
     const struct place *place = seal_place(sealer, site);
     g_autofree char *file = g_path_get_basename(place->file);
@@ -122,10 +124,4 @@ static G_GNUC_NO_INLINE uint32_t define_construct(struct sealer *sealer, enum co
                                          OTF2_PARADIGM_OPENMP, place);
     seal_cache_region(sealer, id, 0, site, region);
     return region;
-}
-
-uint32_t seal_construct_region(struct sealer *sealer, enum construct construct, site_id site)
-{
-    uint32_t region = seal_cached_region(sealer, construct, 0, site);
-    return G_LIKELY(region != DEF_NONE) ? region : define_construct(sealer, construct, site);
 }

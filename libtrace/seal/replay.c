@@ -25,17 +25,19 @@ void replay_free(struct replay *replay)
     g_free(replay);
 }
 
+#define AS_ADAPTER(number, name, ...)                                         \
+    static void handle_##name(struct seal_thread *thread, const void *fields) \
+    {                                                                         \
+        seal_##name(thread, fields);                                          \
+    }
+RECORDS(AS_ADAPTER)
+
+/* The cursor has refused all other kinds. */
 static inline void dispatch(struct seal_thread *thread, const struct record *record)
 {
-#define AS_CASE(number, name, ...)           \
-    case number:                             \
-        seal_##name(thread, record->fields); \
-        break;
-    switch (record->kind) {
-        RECORDS(AS_CASE)
-    default:
-        break;
-    }
+#define AS_ENTRY(number, name, ...) [number] = handle_##name,
+    static void (*const handlers[])(struct seal_thread *, const void *) = {RECORDS(AS_ENTRY)};
+    handlers[record->kind](thread, record->fields);
 }
 
 uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock)
@@ -72,13 +74,18 @@ static inline void sink(struct replay *replay, unsigned at)
     heap[at] = lane;
 }
 
+/* Of the earliest lane but the current one. */
+static inline uint64_t second_turn(const struct replay *replay)
+{
+    uint64_t turn = replay->heap_size > 1 ? replay->heap[1]->turn : UINT64_MAX;
+    return replay->heap_size > 2 ? MIN(turn, replay->heap[2]->turn) : turn;
+}
+
 bool seal_postpone(struct seal_thread *thread)
 {
     struct replay *replay = thread->sealer->replay;
     struct seal_lane *lane = replay->current;
-    uint64_t next_turn = UINT64_MAX;
-    for (unsigned child = 1; child <= 2 && child < replay->heap_size; child++)
-        next_turn = MIN(next_turn, replay->heap[child]->turn);
+    uint64_t next_turn = second_turn(replay);
     if (next_turn > lane->cursor.record.ticks + POSTPONE_TICKS ||
         ++lane->postponements > POSTPONE_LIMIT)
         return false;
@@ -92,7 +99,7 @@ const struct record *seal_next_record(const struct seal_thread *thread)
     return lane && lane->has_record ? &lane->cursor.record : NULL;
 }
 
-static inline bool advance(struct sealer *sealer, struct seal_lane *lane)
+ALWAYS_INLINE bool advance(struct sealer *sealer, struct seal_lane *lane)
 {
     lane->has_record = !sealer->error && journal_cursor_next(&lane->cursor, &sealer->error);
     lane->turn = MAX(lane->turn, lane->cursor.record.ticks);
@@ -114,7 +121,29 @@ static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
     return true;
 }
 
-void replay_events(struct sealer *sealer)
+/* Seals the lane's records up to that turn. False once it has no more. */
+ALWAYS_INLINE bool take_turns(struct sealer *sealer, struct seal_lane *lane, uint64_t last_turn)
+{
+    struct replay *replay = sealer->replay;
+    do {
+        if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
+            return false;
+        struct seal_thread *thread = lane->thread;
+        uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
+        thread->time = MAX(thread->time, time);
+        dispatch(thread, &lane->cursor.record);
+        if (G_UNLIKELY(replay->is_postponed)) {
+            replay->is_postponed = false;
+            return !sealer->error;
+        }
+        sealer->records++;
+        if (G_UNLIKELY(!advance(sealer, lane)))
+            return false;
+    } while (lane->turn <= last_turn);
+    return true;
+}
+
+G_GNUC_NO_INLINE void replay_events(struct sealer *sealer)
 {
     struct replay *replay = sealer->replay;
     const struct journal_header *header = &sealer->journal->header;
@@ -129,19 +158,9 @@ void replay_events(struct sealer *sealer)
 
     while (replay->heap_size && !sealer->error && replay->heap[0]->turn < stop) {
         struct seal_lane *lane = replay->current = replay->heap[0];
-        if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
-            break;
-        struct seal_thread *thread = lane->thread;
-        uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
-        thread->time = MAX(thread->time, time);
-        dispatch(thread, &lane->cursor.record);
-        if (G_UNLIKELY(replay->is_postponed)) {
-            replay->is_postponed = false;
-        } else {
-            sealer->records++;
-            if (G_UNLIKELY(!advance(sealer, lane)))
-                replay->heap[0] = replay->heap[--replay->heap_size];
-        }
+        uint64_t other = second_turn(replay);
+        if (G_UNLIKELY(!take_turns(sealer, lane, MIN(other, stop - 1))))
+            replay->heap[0] = replay->heap[--replay->heap_size];
         sink(replay, 0);
     }
 }

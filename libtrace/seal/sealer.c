@@ -106,7 +106,7 @@ static void define_process(struct sealer *sealer, const struct launch_header *la
 
 static void begin_program(struct sealer *sealer, struct seal_thread *main_thread)
 {
-    GArray *words = sealer->argument_strings;
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint32_t));
     size_t size = sealer->arguments->len;
     const char *text =
         (const char *)g_byte_array_append(sealer->arguments, (const guint8 *)"", 1)->data;
@@ -115,8 +115,9 @@ static void begin_program(struct sealer *sealer, struct seal_thread *main_thread
         g_array_append_val(words, word);
     }
     main_thread->time = sealer->definitions->clock.start = timebase_convert(&sealer->timebase, 0);
-    ATTACH(main_thread, PROCESS_ID, uint64, sealer->journal->header.origin.pid);
-    WRITE(main_thread, ProgramBegin, (uintptr_t)words->data, words->len);
+    ATTACH(main_thread, PROCESS_ID, sealer->journal->header.origin.pid);
+    event_file_begin_program(&main_thread->file, main_thread->time, (const uint32_t *)words->data,
+                             words->len);
 }
 
 static uint64_t latest_time(const struct sealer *sealer)
@@ -239,8 +240,6 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     sealer.ranks = MAX(origin->ranks, sealer.rank + 1);
     sealer.definitions = definitions_new();
     sealer.threads = g_ptr_array_new_with_free_func(thread_free);
-    sealer.scribes = scribes_new(sealer.archive);
-    sealer.argument_strings = g_array_new(false, false, sizeof(uint32_t));
     sealer.arguments = g_byte_array_new();
     sealer.places = places_new();
     sealer.replay = replay_new(journal);
@@ -259,8 +258,6 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     places_free(sealer.places);
     id_map_clear(&sealer.names, NULL);
     g_byte_array_unref(sealer.arguments);
-    g_array_unref(sealer.argument_strings);
-    scribes_free(sealer.scribes);
     g_ptr_array_unref(sealer.threads);
     definitions_free(sealer.definitions);
     g_free(sealer.cut);

@@ -2,12 +2,12 @@
  * parts share. Each kind of record has a function seal_NAME(thread, record) in one of them. */
 #pragma once
 
+#include "libtrace/archive/event_file.h"
 #include "libtrace/archive/writer.h"
 #include "libtrace/format/constructs.h"
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/journal/launch.h"
 #include "libtrace/journal/reader.h"
-#include "libtrace/seal/outbox.h"
 #include "libtrace/seal/symbols.h"
 #include "libtrace/seal/timebase.h"
 
@@ -32,7 +32,6 @@ struct stack {
 /* A location: a thread, or a device's stream or counter. */
 struct seal_thread {
     struct sealer *sealer;
-    struct outbox outbox;
     /* Of its next event, in nanoseconds. Only ever raise it. */
     uint64_t time;
     struct stack *stack; /* of the task that it runs */
@@ -45,6 +44,12 @@ struct seal_thread {
     struct openmp_seal_thread *openmp;
     struct mpi_seal_thread *mpi;
     struct device_seal_thread *device;
+    struct event_file file;
+};
+
+struct recent_region {
+    uint64_t key;
+    uint32_t region;
 };
 
 struct sealer {
@@ -55,13 +60,11 @@ struct sealer {
     uint32_t process, host; /* its location group and system tree node */
     struct timebase timebase;
     GPtrArray *threads; /* by `location`; the main thread is first */
-    struct scribes *scribes;
     bool is_paused, has_gaps, has_exited;
     char *cut; /* why the trace is incomplete, or NULL */
     GError *error;
     uint64_t records;
     GByteArray *arguments;
-    GArray *argument_strings;
     uint32_t ticks_per_thousand_records;
     struct places *places;
     struct replay *replay;
@@ -69,6 +72,7 @@ struct sealer {
     struct openmp_sealer *openmp;
     struct mpi_sealer *mpi;
     struct device_sealer *device;
+    struct recent_region recent_regions[256];
 };
 
 /* A part of the sealer with state of its own. Each function may be NULL. */
@@ -121,19 +125,18 @@ void seal_close_location(struct seal_thread *thread);
 void seal_retire_thread(struct seal_thread *thread);
 
 /* WRITE(thread, MpiSend, peer, comm, tag, bytes) writes an event at the thread's time. */
-#define WRITE(thread, event, ...)                                        \
-    do {                                                                 \
-        struct seal_thread *writing = (thread);                          \
-        OUTBOX_PUT(&writing->outbox, event, writing->time, __VA_ARGS__); \
+#define WRITE(thread, event, ...)                                          \
+    do {                                                                   \
+        struct seal_thread *writing = (thread);                            \
+        EVENT_FILE_PUT(&writing->file, event, writing->time, __VA_ARGS__); \
     } while (0)
 
-/* ATTACH(thread, TASK, uint64, id) gives the thread's next event an attribute. */
-#define ATTACH(thread, id, member, value) \
-    WRITE(thread, Attribute, ATTRIBUTE_##id, (__typeof__((OTF2_AttributeValue){0}.member))(value))
+/* ATTACH(thread, TASK, id) gives the thread's next event an attribute. */
+#define ATTACH(thread, id, value) event_file_attach(&(thread)->file, ATTRIBUTE_##id, value)
 
 static inline bool seal_is_open(const struct seal_thread *thread)
 {
-    return thread->outbox.destination;
+    return thread->file.queue;
 }
 
 static inline void seal_parameter(struct seal_thread *thread, enum parameter parameter,
@@ -152,7 +155,7 @@ static inline void seal_after(struct seal_thread *thread, uint64_t cause_time)
 
 void seal_grow_stack(struct seal_thread *thread);
 
-static inline void seal_enter(struct seal_thread *thread, struct frame frame)
+ALWAYS_INLINE void seal_enter(struct seal_thread *thread, struct frame frame)
 {
     struct stack *stack = thread->stack;
     if (G_UNLIKELY(stack->depth == stack->capacity))
@@ -208,13 +211,42 @@ struct object_file *seal_site_object(struct sealer *sealer, site_id id, uint64_t
 uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,
                             OTF2_RegionRole role, OTF2_Paradigm paradigm,
                             const struct place *place);
+
 /* A cache of regions for the hot path; `key` tells apart those of one tag and site. */
-uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site);
 void seal_cache_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site,
                        uint32_t region);
-uint32_t seal_construct_region(struct sealer *sealer, enum construct construct, site_id site);
+uint32_t seal_recall_region(struct sealer *sealer, uint64_t key);
+uint32_t seal_find_construct(struct sealer *sealer, enum construct id, site_id site);
 
-static inline void seal_enter_construct(struct seal_thread *thread, enum construct construct,
+static inline uint64_t region_key(unsigned tag, uint32_t key, site_id site)
+{
+    return (uint64_t)key << 32 | (tag + 1) << 16 | site;
+}
+
+static inline struct recent_region *seal_recent_region(struct sealer *sealer, uint64_t key)
+{
+    return &sealer->recent_regions[key * 0x9e3779b97f4a7c15u >> 56];
+}
+
+/* DEF_NONE if there is none. */
+static inline uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, uint32_t key,
+                                          site_id site)
+{
+    uint64_t whole = region_key(tag, key, site);
+    const struct recent_region *recent = seal_recent_region(sealer, whole);
+    return G_LIKELY(recent->key == whole) ? recent->region : seal_recall_region(sealer, whole);
+}
+
+static inline uint32_t seal_construct_region(struct sealer *sealer, enum construct construct,
+                                             site_id site)
+{
+    uint64_t key = region_key(construct, 0, site);
+    const struct recent_region *recent = seal_recent_region(sealer, key);
+    return G_LIKELY(recent->key == key) ? recent->region
+                                        : seal_find_construct(sealer, construct, site);
+}
+
+ALWAYS_INLINE void seal_enter_construct(struct seal_thread *thread, enum construct construct,
                                         site_id site)
 {
     seal_enter(thread, (struct frame){seal_construct_region(thread->sealer, construct, site),

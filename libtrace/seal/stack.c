@@ -22,7 +22,7 @@ void seal_cut_regions(struct seal_thread *thread)
                 definitions_text(
                     thread->sealer->definitions,
                     thread->sealer->definitions->regions.at[seal_top(thread)->region].name));
-            ATTACH(thread, CUT, uint8, 1);
+            ATTACH(thread, CUT, 1);
         }
         seal_leave_to(thread, thread->stack->depth - 1);
     }

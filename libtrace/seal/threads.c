@@ -13,7 +13,7 @@ struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
     thread->location = definitions_add_location(sealer->definitions, definition);
     thread->stack = &thread->own_stack;
     if (!sealer->error)
-        outbox_open(&thread->outbox, sealer->scribes, definition.id, &sealer->error);
+        event_file_open(&thread->file, archive_events_path(sealer->archive, definition.id));
     g_ptr_array_add(sealer->threads, thread);
     return thread;
 }
@@ -51,7 +51,7 @@ void seal_close_location(struct seal_thread *thread)
         return;
     g_autoptr(GError) error = NULL;
     uint64_t *count = &sealer->definitions->locations.at[thread->location].events;
-    if (!outbox_close(&thread->outbox, count, &error) && !sealer->error)
+    if (!event_file_close(&thread->file, count, &error) && !sealer->error)
         sealer->error = g_steal_pointer(&error);
     if (thread->kind)
         define_property(thread, PROPERTY_THREAD_KIND, thread->kind);

@@ -48,12 +48,14 @@ void timebase_seek(struct timebase *timebase, uint64_t ticks)
     }
     timebase->from = low ? pairs[low].ticks : 0;
     timebase->nanoseconds = count ? pairs[low].nanoseconds : 0;
+    double slope;
     if (low + 1 < count) {
         timebase->length = pairs[low + 1].ticks - timebase->from;
-        timebase->slope = slope_between(&pairs[low], &pairs[low + 1]);
+        slope = slope_between(&pairs[low], &pairs[low + 1]);
     } else {
         /* Beyond the last pair the longest baseline gives the best slope. */
         timebase->length = UINT64_MAX - timebase->from;
-        timebase->slope = low ? slope_between(&pairs[0], &pairs[low]) : 1;
+        slope = low ? slope_between(&pairs[0], &pairs[low]) : 1;
     }
+    timebase->slope = (uint64_t)(slope * (double)(UINT64_C(1) << SLOPE_BITS));
 }

@@ -5,11 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define SLOPE_BITS 56
+
 struct timebase {
     GArray *pairs;
     /* The line in use, for ticks in [from, from + length). */
     uint64_t from, length, nanoseconds;
-    double slope;
+    uint64_t slope; /* with SLOPE_BITS after the point */
 };
 
 void timebase_init(struct timebase *timebase);
@@ -19,8 +21,8 @@ void timebase_seek(struct timebase *timebase, uint64_t ticks);
 
 static inline uint64_t timebase_convert(struct timebase *timebase, uint64_t ticks)
 {
-    if (ticks - timebase->from >= timebase->length)
+    if (G_UNLIKELY(ticks - timebase->from >= timebase->length))
         timebase_seek(timebase, ticks);
-    return timebase->nanoseconds +
-           (uint64_t)(int64_t)((double)(int64_t)(ticks - timebase->from) * timebase->slope);
+    uint64_t elapsed = (ticks - timebase->from) << (64 - SLOPE_BITS);
+    return timebase->nanoseconds + (uint64_t)((unsigned __int128)elapsed * timebase->slope >> 64);
 }

@@ -67,7 +67,7 @@ void seal_user_value(struct seal_thread *thread, const struct record_user_value 
                                          .recorder_kind = OTF2_RECORDER_KIND_CPU,
                                          .metric_class = DEF_NONE});
     OTF2_MetricValue value = {.floating_point = record->value};
-    WRITE(thread, Metric, metric, OTF2_TYPE_DOUBLE, value.unsigned_int);
+    WRITE(thread, Metric, metric, 1, OTF2_TYPE_DOUBLE, value.unsigned_int);
 }
 
 void seal_user_label(struct seal_thread *thread, const struct record_user_label *record)

@@ -1,25 +1,11 @@
 #include "libtrace/stream/cursor.h"
 
-enum {
-    RECORD_TIMESTAMP = 5,
-    RECORD_ATTRIBUTES = 6,
-    RECORD_FIRST_EVENT = 10,
-};
-
 /* How many records may lie between a fork or a collective's begin and what completes it. */
 #define LOOK_AHEAD 256
 
-/* These records of OTF2's first version hold one number and do not state their length. */
-static inline bool is_bare(unsigned type)
-{
-    const uint32_t bare = 1u << 12 | 1u << 13 | 1u << 16 | 1u << 17 | 1u << 20 | 1u << 21 |
-                          1u << 24 | 1u << 28 | 1u << 29 | 1u << 30;
-    return type < 32 && bare >> type & 1;
-}
-
 static inline const uint8_t *take_record(struct record_file *file, GError **error)
 {
-    if (!is_bare(*file->at))
+    if (!record_is_bare(*file->at))
         return record_file_take(file, error);
     if (!record_file_need(file, 2, error))
         return NULL;
@@ -39,7 +25,7 @@ static inline bool advance(struct cursor *cursor, GError **error)
     struct record_file *file = &cursor->file;
     while (record_file_need(file, 1, error)) {
         unsigned type = *file->at;
-        if (type == RECORD_TIMESTAMP) {
+        if (type == MARK_TIMESTAMP) {
             if (!record_file_need(file, 9, error))
                 return false;
             file->at++;
@@ -51,7 +37,7 @@ static inline bool advance(struct cursor *cursor, GError **error)
             }
             cursor->went_back |= ticks < cursor->ticks;
             cursor->ticks = MAX(cursor->ticks, ticks);
-        } else if (G_LIKELY(type >= RECORD_FIRST_EVENT) || type == RECORD_ATTRIBUTES) {
+        } else if (G_LIKELY(type >= MARK_FIRST_EVENT) || type == MARK_ATTRIBUTES) {
             return true;
         } else if (type != MARK_CHUNK_END && type != MARK_FILE_END) {
             return record_file_damaged(file, "a record has no valid type", error);
@@ -124,7 +110,7 @@ static bool read_attributes(struct cursor *cursor, const struct decoding *decodi
         if (event_has(event, attribute))
             (*values)++->number = found[attribute];
     return advance(cursor, error) &&
-           (*file->at >= RECORD_FIRST_EVENT ||
+           (*file->at >= MARK_FIRST_EVENT ||
             record_file_damaged(file, "an attribute list has no event", error));
 }
 
@@ -184,7 +170,7 @@ static void look_ahead(struct cursor *cursor, const struct decoding *decoding, u
             read_fields(cursor, decoding, type, fields, event);
         if (!fields || type == wanted || type == event->kind)
             break;
-        file->events_due -= type != RECORD_ATTRIBUTES;
+        file->events_due -= type != MARK_ATTRIBUTES;
     }
     record_file_seek(file, offset);
     file->events_due = before.file.events_due;
@@ -203,7 +189,7 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
                             .ref = DEF_NONE,
                             .values = *values};
     cursor->went_back = false;
-    if (*file->at == RECORD_ATTRIBUTES && !read_attributes(cursor, decoding, event, values, error))
+    if (*file->at == MARK_ATTRIBUTES && !read_attributes(cursor, decoding, event, values, error))
         return false;
 
     unsigned type = event->kind = *file->at;

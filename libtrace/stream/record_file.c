@@ -5,10 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CHUNK_HEADER_SIZE 18
-#define LITTLE_ENDIAN_MARK 0x42
-#define BIG_ENDIAN_MARK 0x23
-
 bool record_file_damaged(const struct record_file *file, const char *cause, GError **error)
 {
     fail(error, "%s: damaged near byte %" PRIu64 ": %s", file->path,
@@ -66,10 +62,10 @@ static bool read_chunk_header(struct record_file *file, GError **error)
 {
     if (!record_file_need(file, CHUNK_HEADER_SIZE, error))
         return false;
-    if (file->at[0] == MARK_CHUNK_HEADER && file->at[1] == BIG_ENDIAN_MARK)
+    if (file->at[0] == MARK_CHUNK_HEADER && file->at[1] == MARK_BIG_ENDIAN)
         return fail(error, "%s: written on a big-endian machine, which weft does not read",
                     file->path);
-    if (file->at[0] != MARK_CHUNK_HEADER || file->at[1] != LITTLE_ENDIAN_MARK)
+    if (file->at[0] != MARK_CHUNK_HEADER || file->at[1] != MARK_LITTLE_ENDIAN)
         return record_file_damaged(file, "a chunk has no header", error);
     file->at += 2;
     uint64_t first = record_fixed(&file->at), last = record_fixed(&file->at);

@@ -5,6 +5,7 @@
  * that tens of thousands can be open at once, and it checks every length. */
 #pragma once
 
+#include "libtrace/format/otf2_encoding.h"
 #include "libtrace/support/failure.h"
 
 #include <stdint.h>
@@ -13,12 +14,6 @@
 /* A record's fixed fields may be read before its length is checked: this many bytes past the
  * window's content are always readable. */
 #define RECORD_SLACK 128
-
-enum record_mark {
-    MARK_CHUNK_END = 0,
-    MARK_FILE_END = 2,
-    MARK_CHUNK_HEADER = 3,
-};
 
 struct record_file {
     const uint8_t *at, *end; /* what is unread of the window */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* All three return false, so that a caller can write `return fail(error, ...)`. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -49,5 +49,5 @@ void memory_write(struct sealer *sealer, struct device *device, uint64_t time)
     if (!device->counter)
         define_counter(sealer, device);
     device->counter->time = MAX(device->counter->time, time);
-    WRITE(device->counter, Metric, device->metric, OTF2_TYPE_UINT64, device->bytes_in_use);
+    WRITE(device->counter, Metric, device->metric, 1, OTF2_TYPE_UINT64, device->bytes_in_use);
 }

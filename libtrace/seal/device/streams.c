@@ -64,7 +64,7 @@ static void begin_copy(struct seal_thread *stream, struct seal_thread *issuer,
     uint32_t remote = join_window(issuer), window = stream->sealer->device->window;
     join_window(stream);
     if (copy->address)
-        ATTACH(stream, HOST_ADDRESS, uint64, copy->address);
+        ATTACH(stream, HOST_ADDRESS, copy->address);
     if (copy->work == WORK_COPY_IN)
         WRITE(stream, RmaGet, window, remote, copy->bytes, copy->id);
     else
@@ -74,13 +74,13 @@ static void begin_copy(struct seal_thread *stream, struct seal_thread *issuer,
 static void begin_region(struct seal_thread *stream, const struct operation *operation)
 {
     if (operation->work != WORK_KERNEL)
-        ATTACH(stream, BYTES, uint64, operation->bytes);
+        ATTACH(stream, BYTES, operation->bytes);
     else
-        ATTACH(stream, KERNEL_MODE, uint8, operation->mode);
+        ATTACH(stream, KERNEL_MODE, operation->mode);
     if (operation->teams)
-        ATTACH(stream, TEAMS, uint32, operation->teams);
+        ATTACH(stream, TEAMS, operation->teams);
     if (operation->threads)
-        ATTACH(stream, THREADS, uint32, operation->threads);
+        ATTACH(stream, THREADS, operation->threads);
     WRITE(stream, Enter, operation->region);
 }
 
@@ -90,11 +90,11 @@ void stream_write(struct seal_thread *issuer, const struct operation *operation)
     struct seal_thread *stream = choose_stream(sealer, operation->device, operation->begin);
     bool is_copy = operation->work == WORK_COPY_IN || operation->work == WORK_COPY_OUT;
     stream->time = MAX(stream->time, operation->begin);
-    ATTACH(stream, OPERATION, uint64, operation->id);
+    ATTACH(stream, OPERATION, operation->id);
     if (operation->task)
-        ATTACH(stream, TASK, uint64, operation->task);
+        ATTACH(stream, TASK, operation->task);
     if (!operation->is_device_timed)
-        ATTACH(stream, HOST_OBSERVED, uint8, 1);
+        ATTACH(stream, HOST_OBSERVED, 1);
     if (is_copy)
         begin_copy(stream, issuer, operation);
     else
@@ -102,7 +102,7 @@ void stream_write(struct seal_thread *issuer, const struct operation *operation)
 
     stream->time += operation->end - operation->begin;
     if (operation->is_cut)
-        ATTACH(stream, CUT, uint8, 1);
+        ATTACH(stream, CUT, 1);
     if (is_copy)
         WRITE(stream, RmaOpCompleteBlocking, sealer->device->window, operation->id);
     else

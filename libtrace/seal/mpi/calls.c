@@ -48,7 +48,7 @@ static inline void enter(struct seal_thread *thread, const struct mpi_function *
     if (G_UNLIKELY(region == DEF_NONE))
         region = define_region(thread->sealer, function, site);
     if (G_UNLIKELY(state->callers != DEF_NONE))
-        ATTACH(thread, CALLERS, callingContextRef, state->callers);
+        ATTACH(thread, CALLERS, state->callers);
     seal_enter(thread, (struct frame){region, FRAME_MPI, site});
     state->callers = DEF_NONE;
     state->function = G_LIKELY(function->shape != SHAPE_FINALIZE) ? function : NULL;
@@ -116,8 +116,8 @@ void seal_mpi_polls(struct seal_thread *thread, const struct record_mpi_polls *r
     uint64_t inside = end - seal_clock_to_time(thread->sealer, record->end - record->ticks);
     end = MAX(end, thread->time);
     mpi_leave(thread);
-    ATTACH(thread, POLLS, uint64, record->polls);
-    ATTACH(thread, POLL_TIME, uint64, MIN(inside, end - thread->time));
+    ATTACH(thread, POLLS, record->polls);
+    ATTACH(thread, POLL_TIME, MIN(inside, end - thread->time));
     enter(thread, function, record->site);
     thread->time = end;
     mpi_leave(thread);

@@ -83,7 +83,7 @@ void seal_mpi_transfer(struct seal_thread *thread, const struct record_mpi_trans
     thread->mpi->operation = (struct operation){
         .kind = OPERATION_TRANSFER, .object = handle, .id = id, .sent = record->bytes};
     if (record->offset != NO_OFFSET)
-        ATTACH(thread, OFFSET, uint64, record->offset);
+        ATTACH(thread, OFFSET, record->offset);
     WRITE(thread, IoOperationBegin, handle,
           function->variant & IO_FLUSH   ? OTF2_IO_OPERATION_MODE_FLUSH
           : function->variant & IO_WRITE ? OTF2_IO_OPERATION_MODE_WRITE

@@ -143,11 +143,11 @@ void mpi_end_blocking(struct seal_thread *thread)
 static void attach_channel(struct seal_thread *thread, const struct communicator *comm,
                            int32_t peer, int32_t tag)
 {
-    ATTACH(thread, COMM, commRef, comm->id);
+    ATTACH(thread, COMM, comm->id);
     if (comm_peer(comm, peer) != DEF_NONE)
-        ATTACH(thread, PEER, uint32, comm_peer(comm, peer));
+        ATTACH(thread, PEER, comm_peer(comm, peer));
     if (tag >= 0)
-        ATTACH(thread, TAG, uint32, (uint32_t)tag);
+        ATTACH(thread, TAG, (uint32_t)tag);
 }
 
 /* A receive that is not recorded whole still takes a message, which readers must pass over. */
@@ -160,7 +160,7 @@ static void end_unrecorded_receive(struct seal_thread *thread, const struct oper
         return;
     }
     attach_channel(thread, receive->comm, peer, tag);
-    ATTACH(thread, REQUEST, uint64, receive->id);
+    ATTACH(thread, REQUEST, receive->id);
     seal_parameter(thread, PARAMETER_SKIPPED_RECEIVES, 1);
 }
 
@@ -215,7 +215,7 @@ void seal_mpi_skipped(struct seal_thread *thread, const struct record_mpi_skippe
     struct communicator *comm = mpi_comm(thread->sealer, record->comm);
     if (comm && record->kind == SKIPPED_COLLECTIVES) {
         comm->collectives += record->count;
-        ATTACH(thread, COMM, commRef, comm->id);
+        ATTACH(thread, COMM, comm->id);
         seal_parameter(thread, PARAMETER_SKIPPED_COLLECTIVES, record->count);
     } else if (comm_peer(comm, record->peer) != DEF_NONE) {
         attach_channel(thread, comm, record->peer, record->tag);
@@ -230,8 +230,8 @@ void mpi_write_unfinished(struct seal_thread *thread, enum parameter parameter,
                           const struct operation *operation)
 {
     if (operation->kind == OPERATION_COLLECTIVE && operation->comm) {
-        ATTACH(thread, COMM, commRef, operation->comm->id);
-        ATTACH(thread, OPERATION, uint64, operation->ordinal);
+        ATTACH(thread, COMM, operation->comm->id);
+        ATTACH(thread, OPERATION, operation->ordinal);
         seal_parameter(thread, parameter, AWAITS_COLLECTIVE);
     } else if (operation->kind >= OPERATION_SEND && operation->kind <= OPERATION_ADOPTED) {
         attach_channel(thread, operation->comm, operation->peer, operation->tag);

@@ -102,7 +102,7 @@ static void define_join_node(struct seal_thread *thread, const struct dependence
 {
     set->join_node = JOIN_ID_BIT | ++thread->sealer->openmp->joins;
     for (uint32_t i = 0; i < set->count; i++) {
-        ATTACH(thread, TASK, uint64, id_of(graph, set->ordinals[i]));
+        ATTACH(thread, TASK, id_of(graph, set->ordinals[i]));
         seal_parameter(thread, PARAMETER_JOIN, set->join_node);
     }
     g_clear_pointer(&set->ordinals, g_free);

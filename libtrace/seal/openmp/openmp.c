@@ -103,8 +103,6 @@ static void start(struct sealer *sealer)
 {
     struct openmp_sealer *openmp = sealer->openmp = g_new0(struct openmp_sealer, 1);
     openmp->locations_group = DEF_NONE;
-    openmp->spare_teams = g_ptr_array_new_with_free_func(team_free);
-    openmp->spare_tasks = g_ptr_array_new_with_free_func(task_free);
     openmp->predecessors = g_array_new(false, false, sizeof(uint64_t));
 }
 
@@ -150,8 +148,10 @@ static void release(struct sealer *sealer)
     id_map_clear(&openmp->tasks, task_free);
     id_map_clear(&openmp->splitters, NULL);
     id_map_clear(&openmp->locks, g_free);
-    g_ptr_array_unref(openmp->spare_teams);
-    g_ptr_array_unref(openmp->spare_tasks);
+    for (struct team *team; (team = openmp->spare_teams); team_free(team))
+        openmp->spare_teams = team->outer_fork;
+    for (struct task *task; (task = openmp->spare_tasks); task_free(task))
+        openmp->spare_tasks = task->beneath;
     g_array_unref(openmp->predecessors);
     g_free(openmp->locations);
     g_free(openmp);

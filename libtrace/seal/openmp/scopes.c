@@ -69,6 +69,6 @@ void seal_scope_end(struct seal_thread *thread, const struct record_scope_end *r
 
 void seal_chunk(struct seal_thread *thread, const struct record_chunk *record)
 {
-    ATTACH(thread, ITERATIONS, uint64, record->iterations);
+    ATTACH(thread, ITERATIONS, record->iterations);
     seal_parameter(thread, PARAMETER_CHUNK, record->first);
 }

@@ -71,7 +71,8 @@ struct openmp_sealer {
     uint64_t *locations;
     GQueue teams; /* in the order of their forks */
     struct id_map teams_by_name, tasks, splitters, locks;
-    GPtrArray *spare_teams, *spare_tasks;
+    struct team *spare_teams; /* linked through `outer_fork` */
+    struct task *spare_tasks; /* linked through `beneath` */
     GArray *predecessors;
     uint64_t joins;
 };
@@ -88,6 +89,12 @@ static inline struct task *implicit_task_of(struct openmp_seal_thread *state)
     return state->membership ? &state->membership->implicit : &state->initial;
 }
 
+static inline void task_clear(struct task *task)
+{
+    g_clear_pointer(&task->children, dependence_graph_free);
+    g_clear_pointer(&task->awaited, g_array_unref);
+}
+
 /* teams.c */
 void teams_cut(struct sealer *sealer);
 void team_free(void *pointer);
@@ -100,5 +107,4 @@ void team_find_members(struct sealer *sealer, struct team *team);
 /* Ends, as unfinished, the tasks that the thread runs on top of `base`. */
 void tasks_cut_above(struct seal_thread *thread, struct task *base);
 void tasks_cut_waiting(struct sealer *sealer);
-void task_clear(struct task *task);
 void task_free(void *pointer);

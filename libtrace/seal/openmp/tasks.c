@@ -5,12 +5,6 @@
 #define WRITE_TASK(thread, event, task) \
     WRITE(thread, event, (task)->team, (task)->creator, (uint32_t)(task)->id)
 
-void task_clear(struct task *task)
-{
-    g_clear_pointer(&task->children, dependence_graph_free);
-    g_clear_pointer(&task->awaited, g_array_unref);
-}
-
 void task_free(void *pointer)
 {
     struct task *task = pointer;
@@ -45,9 +39,9 @@ static void write_creation(struct seal_thread *thread, struct task *task, const 
     uint32_t depth = thread->stack->depth;
     seal_enter_construct(thread, CONSTRUCT_CREATE_TASK, task->site);
     if (task->flags)
-        ATTACH(thread, TASK_FLAGS, uint32, task->flags);
+        ATTACH(thread, TASK_FLAGS, task->flags);
     if (parent->is_splitter)
-        ATTACH(thread, TASK, uint64, task->parent);
+        ATTACH(thread, TASK, task->parent);
     WRITE_TASK(thread, ThreadTaskCreate, task);
     if (origin == ORIGIN_DEPENDENT && dependences_follow(thread)) {
         thread->openmp->creating = task;
@@ -66,13 +60,13 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
     if (G_UNLIKELY(implicit->team == DEF_NONE))
         team_name_implicit_task(thread);
 
-    GPtrArray *spares = openmp->spare_tasks;
-    struct task *task = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
-                                    : g_new0(struct task, 1);
+    struct task *task =
+        G_LIKELY(openmp->spare_tasks) ? openmp->spare_tasks : g_new0(struct task, 1);
+    openmp->spare_tasks = task->beneath;
     *task = (struct task){.id = task_id(thread->index, ++state->generation),
                           .team = implicit->team,
                           .creator = implicit->creator,
-                          .stack = task->stack,
+                          .stack = {task->stack.frames, 0, task->stack.capacity},
                           .shown = task,
                           .parent = parent->is_splitter ? parent->parent : parent->id,
                           .last_time = thread->time,
@@ -205,14 +199,15 @@ static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
 {
     struct openmp_sealer *openmp = thread->sealer->openmp;
     if (is_cut && !task->is_splitter)
-        ATTACH(thread, CUT, uint8, 1);
+        ATTACH(thread, CUT, 1);
     if (!task->is_splitter)
         WRITE_TASK(thread, ThreadTaskComplete, task);
     if (G_UNLIKELY(thread->openmp && thread->openmp->creating))
         thread->openmp->creating = NULL;
     task_clear(task);
     id_map_take(&openmp->tasks, task->id);
-    g_ptr_array_add(openmp->spare_tasks, task);
+    task->beneath = openmp->spare_tasks;
+    openmp->spare_tasks = task;
 }
 
 /* Ends the body of the running task. The switch to the next one is still to be written. */

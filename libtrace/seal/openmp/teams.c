@@ -20,7 +20,7 @@ static enum construct construct_of(const struct team *team)
 static void write_fork(struct team *team)
 {
     if (team->is_league)
-        ATTACH(team->forker, LEAGUE, uint8, 1);
+        ATTACH(team->forker, LEAGUE, 1);
     WRITE(team->forker, ThreadFork, OTF2_PARADIGM_OPENMP, team->requested);
     team->fork_time = team->forker->time;
     team->is_shown = true;
@@ -36,9 +36,8 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
         seal_reject(thread->sealer, "thread %u forks twice", thread->index);
         return;
     }
-    GPtrArray *spares = openmp->spare_teams;
-    struct team *team = spares->len ? g_ptr_array_steal_index_fast(spares, spares->len - 1)
-                                    : g_new0(struct team, 1);
+    struct team *team = openmp->spare_teams ? openmp->spare_teams : g_new0(struct team, 1);
+    openmp->spare_teams = team->outer_fork;
     *team =
         (struct team){.name = name,
                       .forker = thread,
@@ -88,7 +87,9 @@ static void assemble(struct sealer *sealer, struct team *team, uint32_t size)
         team->capacity = team->size;
     }
     for (struct membership *member = team->members; member < team->members + team->size; member++)
-        *member = (struct membership){.team = team, .implicit.stack = member->implicit.stack};
+        *member = (struct membership){
+            .team = team,
+            .implicit.stack = {member->implicit.stack.frames, 0, member->implicit.stack.capacity}};
     team->members[0].thread = team->forker;
     team_find_members(sealer, team);
     define_team(sealer, team);
@@ -186,7 +187,7 @@ static void end(struct membership *member, bool is_cut)
         seal_cut_regions(thread);
     seal_leave_to(thread, 0);
     if (member->team->is_shown && is_cut)
-        ATTACH(thread, CUT, uint8, 1);
+        ATTACH(thread, CUT, 1);
     if (member->team->is_shown)
         WRITE(thread, ThreadTeamEnd, member->team->comm);
     task_clear(&member->implicit);
@@ -230,13 +231,14 @@ static void join(struct team *team, bool is_cut)
         return;
     seal_after(thread, team->end_time);
     if (team->is_shown && is_cut)
-        ATTACH(thread, CUT, uint8, 1);
+        ATTACH(thread, CUT, 1);
     if (team->is_shown)
         WRITE(thread, ThreadJoin, OTF2_PARADIGM_OPENMP);
     thread->openmp->fork = team->outer_fork;
     id_map_take(&openmp->teams_by_name, team->name);
     g_queue_unlink(&openmp->teams, &team->link);
-    g_ptr_array_add(openmp->spare_teams, team);
+    team->outer_fork = openmp->spare_teams;
+    openmp->spare_teams = team;
 }
 
 void seal_join(struct seal_thread *thread, const struct record_join *record)

@@ -1,0 +1,145 @@
+/* Writes one location's events in OTF2's encoding. A job waits for this, and through libotf2's
+ * writer sealing takes twice as long. tests/archive/ checks that the bytes are the same. */
+#pragma once
+
+#include "libtrace/format/otf2_encoding.h"
+#include "libtrace/format/vocabulary.h"
+#include "libtrace/support/failure.h"
+
+#include <string.h>
+
+/* libotf2's name, the record's number, and a letter for each field: b is a byte, w and l are
+ * unsigned numbers of 32 and 64 bits, and s is a signed one of 64. */
+/* clang-format off */
+#define WRITTEN_EVENTS(X) \
+    X(MeasurementOnOff, 11, "b") X(Enter, 12, "w") X(Leave, 13, "w") X(ProgramEnd, 84, "s") \
+    X(ParameterString, 32, "ww") X(ParameterUnsignedInt, 34, "wl") \
+    X(ThreadFork, 53, "bw") X(ThreadJoin, 54, "b") \
+    X(ThreadTeamBegin, 55, "w") X(ThreadTeamEnd, 56, "w") \
+    X(ThreadAcquireLock, 57, "bww") X(ThreadReleaseLock, 58, "bww") \
+    X(ThreadTaskCreate, 59, "www") X(ThreadTaskSwitch, 60, "www") X(ThreadTaskComplete, 61, "www") \
+    X(MpiSend, 14, "wwwl") X(MpiIsend, 15, "wwwll") X(MpiIsendComplete, 16, "l") \
+    X(MpiRecv, 18, "wwwl") X(MpiIrecv, 19, "wwwll") X(MpiIrecvRequest, 17, "l") \
+    X(MpiRequestCancelled, 21, "l") X(MpiCollectiveBegin, 22, "") X(MpiCollectiveEnd, 23, "bwwll") \
+    X(NonBlockingCollectiveRequest, 85, "l") X(NonBlockingCollectiveComplete, 86, "bwwlll") \
+    X(CommCreate, 87, "w") X(CommDestroy, 88, "w") \
+    X(RmaWinCreate, 35, "w") X(RmaWinDestroy, 36, "w") \
+    X(RmaCollectiveBegin, 37, "") X(RmaCollectiveEnd, 38, "bwwwll") X(RmaGroupSync, 39, "www") \
+    X(RmaRequestLock, 40, "wwlb") X(RmaReleaseLock, 43, "wwl") X(RmaSync, 44, "wwb") \
+    X(RmaPut, 46, "wwll") X(RmaGet, 47, "wwll") X(RmaAtomic, 48, "wwblll") \
+    X(RmaOpCompleteBlocking, 49, "wl") X(RmaOpCompleteNonBlocking, 50, "wl") \
+    X(IoCreateHandle, 69, "wbww") X(IoDestroyHandle, 70, "w") X(IoSeek, 72, "wsbl") \
+    X(IoDeleteFile, 74, "bw") X(IoOperationBegin, 75, "wbwll") X(IoOperationIssued, 77, "wl") \
+    X(IoOperationComplete, 78, "wll") \
+    X(Metric, 31, "wbbl") /* with one member: the metric, 1, the value's type and its bits */
+/* clang-format on */
+
+/* A zeroed one is closed, and drops what it is given. */
+struct event_file {
+    uint8_t *at, *end;
+    uint8_t *plain_end; /* `end`, or NULL while attributes wait */
+    uint64_t time, events;
+    uint32_t attached; /* a bit for each enum attribute of the next event */
+    bool went_back;
+    struct chunk_queue *queue;
+    uint64_t attributes[ATTRIBUTE_COUNT];
+};
+
+/* Takes the path. An open file has a descriptor and a chunk of memory; a busy one on a machine
+ * with a second core has a thread and a few chunks more. A file without events is not created. */
+void event_file_open(struct event_file *file, char *path);
+/* Reports the first failure since it was opened. */
+MUST_CHECK bool event_file_close(struct event_file *file, uint64_t *events, GError **error);
+
+static inline void event_file_attach(struct event_file *file, enum attribute id, uint64_t value)
+{
+    file->plain_end = NULL;
+    file->attached |= 1u << id;
+    file->attributes[id] = value;
+}
+
+/* EVENT_FILE_PUT(file, MpiSend, time, peer, comm, tag, bytes) */
+#define EVENT_FILE_PUT(file, name, time, ...)                                            \
+    do {                                                                                 \
+        const uint64_t fields[] = {0, __VA_ARGS__};                                      \
+        _Static_assert(G_N_ELEMENTS(fields) == 1 + FIELDS_OF_##name, "wrong arguments"); \
+        event_file_put_##name(file, time, fields + 1);                                   \
+    } while (0)
+
+/* `words` are the strings of the program's name and arguments. */
+void event_file_begin_program(struct event_file *file, uint64_t time, const uint32_t *words,
+                              uint32_t count);
+
+/* The rest is here so that each event compiles to a few stores. */
+
+/* Starts the next chunk if need be, and writes the time stamp and the attributes. */
+uint8_t *event_file_prepare(struct event_file *file, uint64_t time);
+
+ALWAYS_INLINE uint8_t *encode_fixed(uint8_t *at, uint64_t value)
+{
+    value = GUINT64_TO_LE(value);
+    memcpy(at, &value, sizeof value);
+    return at + sizeof value;
+}
+
+/* A number is its length and its low bytes; one with all bits set is the byte 255 alone. */
+ALWAYS_INLINE uint8_t *encode_field(uint8_t *at, char letter, uint64_t value)
+{
+    value = letter == 'w' ? (uint32_t)value : value;
+    if (letter != 'b' && G_LIKELY(value <= UINT8_MAX)) {
+        at[0] = value != 0;
+        at[1] = (uint8_t)value;
+        return at + 1 + (value != 0);
+    }
+    if (letter == 'b' ||
+        G_UNLIKELY(letter != 's' && value == (letter == 'w' ? UINT32_MAX : UINT64_MAX))) {
+        *at = (uint8_t)value;
+        return at + 1;
+    }
+    size_t length = (size_t)(63 - __builtin_clzll(value)) / 8 + 1;
+    *at = (uint8_t)length;
+    encode_fixed(at + 1, value);
+    return at + 1 + length;
+}
+
+ALWAYS_INLINE uint8_t *event_file_stamp(struct event_file *file, uint8_t *at, uint64_t time)
+{
+    if (time == file->time)
+        return at;
+    if (G_UNLIKELY(time < file->time))
+        file->went_back = true;
+    file->time = time;
+    *at = MARK_TIMESTAMP;
+    return encode_fixed(at + 1, time);
+}
+
+ALWAYS_INLINE void event_file_put(struct event_file *file, uint64_t time, uint8_t type,
+                                  const char *letters, size_t count, const uint64_t *fields)
+{
+    uint8_t *start = file->at;
+    if (G_LIKELY((uintptr_t)start < (uintptr_t)file->plain_end))
+        start = event_file_stamp(file, start, time);
+    else if (!(start = event_file_prepare(file, time)))
+        return;
+    uint8_t *at = start + (record_is_bare(type) ? 1 : 2);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        at = encode_field(at, letters[i], fields[i]);
+    start[0] = type;
+    if (!record_is_bare(type))
+        start[1] = (uint8_t)(at - start - 2);
+    file->at = at;
+    file->events++;
+}
+
+#define AS_WRITER(name, type, letters)                                               \
+    enum {                                                                           \
+        FIELDS_OF_##name = sizeof letters - 1                                        \
+    };                                                                               \
+    ALWAYS_INLINE void event_file_put_##name(struct event_file *file, uint64_t time, \
+                                             const uint64_t *fields)                 \
+    {                                                                                \
+        event_file_put(file, time, type, letters, FIELDS_OF_##name, fields);         \
+    }
+WRITTEN_EVENTS(AS_WRITER)
+#undef AS_WRITER

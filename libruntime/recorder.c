@@ -63,18 +63,20 @@ void recorder_stop(int cause, uint64_t clock)
                       journal_stop_text(cause));
 }
 
-void recorder_define(record_stamp stamp, const void *fields, size_t size, const void *tail,
-                     size_t tail_size)
+void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t size,
+                     const void *tail, size_t tail_size)
 {
     if (!recorder.journal.header)
         return;
     SHIELD;
     pthread_mutex_lock(&definition_lock);
     int failure = 0;
-    if (!lane_has_room(&definitions, sizeof stamp + size + tail_size))
+    if (!lane_has_room(&definitions, EPOCH_RECORD_SIZE + sizeof(record_stamp) + size + tail_size))
         failure = journal_flush_lane(&recorder.journal, &definitions);
-    if (!failure)
-        lane_append(&definitions, stamp, fields, size, tail, tail_size);
+    if (!failure) {
+        lane_enter_epoch(&definitions, clock);
+        lane_append(&definitions, kind, clock, fields, size, tail, tail_size);
+    }
     pthread_mutex_unlock(&definition_lock);
     if (failure)
         recorder_stop(failure, clock_now());
@@ -83,7 +85,7 @@ void recorder_define(record_stamp stamp, const void *fields, size_t size, const 
 static void define_clock_pair(uint64_t clock, uint64_t nanoseconds)
 {
     struct record_clock_pair pair = {nanoseconds};
-    recorder_define(stamp_make(RECORD_clock_pair, clock), &pair, sizeof pair, NULL, 0);
+    recorder_define(RECORD_clock_pair, clock, &pair, sizeof pair, NULL, 0);
 }
 
 void recorder_take_clock_pair(void)
@@ -129,7 +131,7 @@ static void define_record_cost(void)
         struct lane lane = {.block = &scratch};
         uint64_t start = clock_now();
         for (int i = 0; i < 100; i++)
-            lane_append(&lane, clock_now(), &start, sizeof start, NULL, 0);
+            lane_append(&lane, 0, clock_now(), &start, sizeof start, NULL, 0);
         uint64_t ticks = clock_now() - start;
         least = ticks < least ? ticks : least;
     }

@@ -43,15 +43,15 @@ void recorder_take_clock_pair(void);
 void recorder_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Appends to the definition lane, under a lock. The sealer sees definitions before any event. */
-void recorder_define(record_stamp stamp, const void *fields, size_t size, const void *tail,
-                     size_t tail_size);
+void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t size,
+                     const void *tail, size_t tail_size);
 
-#define DEFINE(name, ...)                                                                         \
-    recorder_define(stamp_make(RECORD_##name, clock_now()), &(struct record_##name){__VA_ARGS__}, \
+#define DEFINE(name, ...)                                                             \
+    recorder_define(RECORD_##name, clock_now(), &(struct record_##name){__VA_ARGS__}, \
                     sizeof(struct record_##name), NULL, 0)
 /* The tail has at most RECORD_TAIL_LIMIT bytes. */
 #define DEFINE_TAILED(name, tail, size, ...)                                             \
-    recorder_define(stamp_make(RECORD_##name, clock_now()),                              \
+    recorder_define(RECORD_##name, clock_now(),                                          \
                     &(struct record_##name){.tail_size = (uint16_t)(size), __VA_ARGS__}, \
                     sizeof(struct record_##name), tail, size)
 

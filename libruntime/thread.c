@@ -85,11 +85,12 @@ void thread_note_binding(uint64_t clock)
     while (size && !cpus[size - 1])
         size--;
     /* The index is known only once the thread has a lane. */
-    if (this_thread.lane.block || thread_make_room(clock))
+    if (this_thread.lane.block || thread_make_room(clock, 0))
         NOTE_TAILED(thread_begin, clock, cpus, size, .index = this_thread.index);
 }
 
-bool thread_make_room(uint64_t clock)
+/* Gives the thread a lane or empties its full one. */
+static bool renew_lane(uint64_t clock)
 {
     if (!recorder.journal.header || this_thread.is_finished)
         return false;
@@ -106,6 +107,14 @@ bool thread_make_room(uint64_t clock)
         thread_note_binding(clock);
     }
     return !failure;
+}
+
+bool thread_make_room(uint64_t clock, size_t size)
+{
+    if (!lane_has_room(&this_thread.lane, EPOCH_RECORD_SIZE + size) && !renew_lane(clock))
+        return false;
+    lane_enter_epoch(&this_thread.lane, clock);
+    return true;
 }
 
 void thread_note_changes(uint64_t clock, int cpu)

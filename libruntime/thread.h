@@ -30,8 +30,8 @@ static inline void thread_prefer_index(unsigned member, unsigned size)
     }
 }
 
-/* Gives the thread a lane or empties its full one. False if the thread cannot record. */
-bool thread_make_room(uint64_t clock);
+/* Readies the thread's lane for a record. False if the thread cannot record. */
+bool thread_make_room(uint64_t clock, size_t size);
 /* Notes the CPUs that the thread may use. The latest note counts. */
 void thread_note_binding(uint64_t clock);
 void thread_note_changes(uint64_t clock, int cpu);
@@ -40,9 +40,11 @@ static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint
                                                               const void *fields, size_t size,
                                                               const void *tail, size_t tail_size)
 {
-    if (LIKELY(lane_has_room(&this_thread.lane, sizeof(record_stamp) + size + tail_size)) ||
-        thread_make_room(clock))
-        lane_append(&this_thread.lane, stamp_make(kind, clock), fields, size, tail, tail_size);
+    struct lane *lane = &this_thread.lane;
+    size_t whole = sizeof(record_stamp) + size + tail_size;
+    if (LIKELY(lane_has_room(lane, whole) && lane_is_in_epoch(lane, clock)) ||
+        thread_make_room(clock, whole))
+        lane_append(lane, kind, clock, fields, size, tail, tail_size);
 }
 
 /* NOTE(task_switch, clock_now(), .next = id). Callers ask is_recording() first. */
@@ -54,6 +56,30 @@ static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint
     thread_note(RECORD_##name, clock,                                                \
                 &(struct record_##name){.tail_size = (uint16_t)(size), __VA_ARGS__}, \
                 sizeof(struct record_##name), tail, size)
+
+/* The place behind the thread's last record. */
+struct mark {
+    uint32_t used, sequence;
+};
+
+static inline struct mark thread_mark(void)
+{
+    const struct lane *lane = &this_thread.lane;
+    return lane->capacity ? (struct mark){lane->used, lane->block->header.sequence}
+                          : (struct mark){0};
+}
+
+/* The fields of the record before the mark, which may be changed for as long as it is the thread's
+ * last. Else NULL. */
+#define STILL_LAST(name, mark) \
+    ((struct record_##name *)thread_fields_before(mark, sizeof(struct record_##name)))
+
+static inline void *thread_fields_before(struct mark mark, size_t size)
+{
+    struct mark now = thread_mark();
+    bool is_last = mark.used && now.used == mark.used && now.sequence == mark.sequence;
+    return is_last ? this_thread.lane.block->records + mark.used - size : NULL;
+}
 
 /* Reads the clock, and also keeps the thread's CPU and the clock pairs up to date. For places
  * where a thread may just have slept: the start of a team or task, the end of a wait. */

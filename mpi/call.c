@@ -9,6 +9,8 @@
 #define OWN_FRAME_LIMIT 16
 #define CALLER_LIMIT 32
 
+_Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
+
 bool error_leaves_results(int error)
 {
     int class = MPI_ERR_OTHER;
@@ -48,27 +50,19 @@ void call_leave(const struct call *call, bool has_succeeded)
  * other event, and a job that is killed while it polls has it too. */
 void note_idle_poll(const struct call *call, uint64_t begin)
 {
-    static _Thread_local struct {
-        uint32_t used, sequence;
-    } run;
+    static _Thread_local struct mark run;
     if (!call->is_noted)
         return;
     uint64_t end = clock_now();
-    const struct lane *lane = &this_thread.lane;
-    if (LIKELY(lane->capacity && lane->used == run.used &&
-               lane->block->header.sequence == run.sequence)) {
-        struct record_mpi_polls *record =
-            (void *)(lane->block->records + run.used - sizeof *record);
+    struct record_mpi_polls *record = STILL_LAST(mpi_polls, run);
+    if (LIKELY(record)) {
         record->end = end;
         record->ticks += end - begin;
         record->polls++;
         return;
     }
     BEGIN(mpi_polls, begin, 1, end - begin, end);
-    if (lane->capacity) {
-        run.used = lane->used;
-        run.sequence = lane->block->header.sequence;
-    }
+    run = thread_mark();
 }
 
 bool call_poll(struct call *call, uint64_t begin)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mpi/call.h"
+#include "mpi/repeats.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -28,20 +29,26 @@ void prepare_persistent(struct call *call, struct operation operation);
 
 INLINE void operation_note(const struct operation *operation, uint64_t clock)
 {
-#define AS_CASE(name)                                                                             \
-    case RECORD_mpi_##name:                                                                       \
-        thread_note(RECORD_mpi_##name, clock, &operation->name, sizeof operation->name, NULL, 0); \
-        break;
     switch (operation->kind) {
-        AS_CASE(send)
-        AS_CASE(receive)
-        AS_CASE(collective)
-        AS_CASE(access)
-        AS_CASE(transfer)
+    case RECORD_mpi_send:
+        NOTE_REPEATABLE(mpi_send, clock, operation->send, SEND_FIELDS);
+        break;
+    case RECORD_mpi_receive:
+        NOTE_REPEATABLE(mpi_receive, clock, operation->receive, RECEIVE_FIELDS);
+        break;
+    case RECORD_mpi_collective:
+        NOTE_REPEATABLE(mpi_collective, clock, operation->collective, COLLECTIVE_FIELDS);
+        break;
+    case RECORD_mpi_access:
+        NOTE_REPEATABLE(mpi_access, clock, operation->access, ACCESS_FIELDS);
+        break;
+    case RECORD_mpi_transfer:
+        thread_note(RECORD_mpi_transfer, clock, &operation->transfer, sizeof operation->transfer,
+                    NULL, 0);
+        break;
     default:
-        AS_CASE(enter)
+        NOTE(mpi_enter, clock, operation->enter.call, operation->enter.site);
     }
-#undef AS_CASE
 }
 
 INLINE void operation_begin_at(const struct call *call, struct operation *operation, uint64_t clock)
@@ -66,6 +73,13 @@ INLINE uint64_t issued_request(const struct call *call)
     return call->row->mode == MODE_IMMEDIATE ? WORD(file) : NULL_REQUEST;
 }
 
+INLINE void note_received(const MPI_Status *status)
+{
+    struct record_mpi_received received = {noted_peer(status->MPI_SOURCE), status->MPI_TAG,
+                                           status_bytes(status)};
+    NOTE_REPEATABLE(mpi_received, thread_observe(), received, RECEIVED_FIELDS);
+}
+
 INLINE void operation_end(const struct call *call, const struct operation *operation,
                           bool has_succeeded, const MPI_Status *status)
 {
@@ -77,8 +91,7 @@ INLINE void operation_end(const struct call *call, const struct operation *opera
     else if (request != NULL_REQUEST)
         NOTE(mpi_issued, clock_now(), request);
     else if (status)
-        NOTE(mpi_received, thread_observe(), noted_peer(status->MPI_SOURCE), status->MPI_TAG,
-             status_bytes(status));
+        note_received(status);
     else
         NOTE(mpi_leave, thread_observe(), 0);
 }

@@ -110,11 +110,14 @@ INLINE void completion_add(struct completion *completion, uint64_t request,
     if (UNLIKELY(!completion->call->is_noted) && skipped_finish(request, status))
         return;
     uint64_t end = completion_show(completion);
-    if (request == SHARED_REQUEST)
+    if (request == SHARED_REQUEST) {
         completion->shared++;
-    else
-        NOTE(mpi_completed, end, request, noted_peer(status->MPI_SOURCE), status->MPI_TAG,
-             status_is_cancelled(status) ? BYTES_CANCELLED : status_bytes(status));
+        return;
+    }
+    struct record_mpi_completed completed = {
+        request, noted_peer(status->MPI_SOURCE), status->MPI_TAG,
+        status_is_cancelled(status) ? BYTES_CANCELLED : status_bytes(status)};
+    NOTE_REPEATABLE(mpi_completed, end, completed, COMPLETED_FIELDS);
 }
 
 INLINE void completion_end(struct completion *completion)

@@ -8,8 +8,7 @@ static void define(struct record_gpu_activity record)
 {
     /* The flush at exit also hands over work that has not finished. */
     if (record.start && record.end >= record.start)
-        recorder_define(stamp_make(RECORD_gpu_activity, clock_now()), &record, sizeof record, NULL,
-                        0);
+        recorder_define(RECORD_gpu_activity, clock_now(), &record, sizeof record, NULL, 0);
 }
 
 /* 0, which means unknown, if it does not fit. */

@@ -28,7 +28,7 @@ static void begin_loop(struct call call, long schedule, struct iteration_space s
     work_begin(loop_construct(call.runtime, schedule), site_of_call(call));
 }
 
-static void note_chunk(uint64_t from, uint64_t to)
+static void note_iterations(uint64_t from, uint64_t to)
 {
     const struct frame *frame = current_frame();
     const struct iteration_space *space = &frame->space;
@@ -41,7 +41,7 @@ static void note_chunk(uint64_t from, uint64_t to)
         first /= step;
         length = (length - 1) / step + 1;
     }
-    NOTE(chunk, clock_now(), first, length);
+    note_chunk(clock_now(), first, length);
 }
 
 /* How a loop's iterations are given: the variable's type, the parameters, and their space. */
@@ -70,7 +70,7 @@ static void note_chunk(uint64_t from, uint64_t to)
         begin_loop(call, schedule, range##_SPACE);                                            \
         bool has_chunk = REAL(call.runtime, name)(range##_ARGUMENTS, SPREAD arguments);       \
         if (has_chunk && from)                                                                \
-            note_chunk((uint64_t)*from, (uint64_t)*to);                                       \
+            note_iterations((uint64_t)*from, (uint64_t)*to);                                  \
         return has_chunk;                                                                     \
     }
 
@@ -92,7 +92,7 @@ static void note_chunk(uint64_t from, uint64_t to)
     {                                                               \
         bool has_chunk = REAL(call.runtime, name)(from, to);        \
         if (has_chunk)                                              \
-            note_chunk((uint64_t)*from, (uint64_t)*to);             \
+            note_iterations((uint64_t)*from, (uint64_t)*to);        \
         return has_chunk;                                           \
     }
 

@@ -98,6 +98,14 @@ static inline void note_wait_end(enum construct construct)
         NOTE(scope_end, thread_observe(), construct);
 }
 
+static inline void note_chunk(uint64_t clock, uint64_t first, uint64_t iterations)
+{
+    if (LIKELY((first | iterations) <= UINT32_MAX))
+        NOTE(short_chunk, clock, (uint32_t)first, (uint32_t)iterations);
+    else
+        NOTE(chunk, clock, first, iterations);
+}
+
 /* Returns the task's word. */
 static inline uint64_t note_task_create(site_id site, unsigned flags, enum task_origin origin)
 {

@@ -6,6 +6,7 @@ _Atomic(const void *) ompt_taskloop_code;
 static _Thread_local struct {
     uint64_t clock; /* of a static loop's start, which is that of its chunk too */
     uint64_t iterations;
+    struct mark begin;
 } static_loop;
 
 static enum construct work_construct(ompt_work_t kind)
@@ -68,12 +69,16 @@ static void work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *
         return;
     site_id site = ompt_site(code);
     uint64_t clock = ompt_thread.loop_init_clock ? ompt_thread.loop_init_clock : clock_now();
-    NOTE(scope_begin, clock, construct, site);
     if (ompt_thread.loop_init_clock) {
+        NOTE(scope_begin, clock, construct, site);
         NOTE(scope_begin, clock, CONSTRUCT_LOOP_INIT, site);
     } else if (construct == CONSTRUCT_LOOP_STATIC || construct == CONSTRUCT_DISTRIBUTE) {
+        NOTE(static_begin, clock, construct, site, 0, 0);
         static_loop.clock = clock;
         static_loop.iterations = count;
+        static_loop.begin = thread_mark();
+    } else {
+        NOTE(scope_begin, clock, construct, site);
     }
 }
 
@@ -100,8 +105,14 @@ static void dispatch(ompt_data_t *parallel, ompt_data_t *task, ompt_dispatch_t k
     static_loop.clock = 0;
     if (clock && chunk.start + chunk.iterations > static_loop.iterations)
         chunk.iterations = cut_to_loop(chunk.iterations, kind == ompt_dispatch_distribute_chunk);
-    if (chunk.iterations)
-        NOTE(chunk, clock ? clock : clock_now(), chunk.start, chunk.iterations);
+    struct record_static_begin *begin = clock ? STILL_LAST(static_begin, static_loop.begin) : NULL;
+    if (begin && (chunk.start | chunk.iterations) <= UINT32_MAX) {
+        begin->first = (uint32_t)chunk.start;
+        atomic_signal_fence(memory_order_release);
+        begin->iterations = (uint32_t)chunk.iterations;
+    } else if (chunk.iterations) {
+        note_chunk(clock ? clock : clock_now(), chunk.start, chunk.iterations);
+    }
 }
 
 static void scope(enum event_group group, enum construct construct, ompt_scope_endpoint_t endpoint,

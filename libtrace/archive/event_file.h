@@ -82,16 +82,16 @@ ALWAYS_INLINE uint8_t *encode_fixed(uint8_t *at, uint64_t value)
     return at + sizeof value;
 }
 
-/* A number is its length and its low bytes; one with all bits set is the byte 255 alone. */
+/* A number is its length and its low bytes. An unsigned one with all bits set is the byte 255. */
 ALWAYS_INLINE uint8_t *encode_field(uint8_t *at, char letter, uint64_t value)
 {
     value = letter == 'w' ? (uint32_t)value : value;
-    if (letter != 'b' && G_LIKELY(value <= UINT8_MAX)) {
-        at[0] = value != 0;
+    if (letter != 'b' && G_LIKELY(value - 1 < UINT8_MAX)) {
+        at[0] = 1;
         at[1] = (uint8_t)value;
-        return at + 1 + (value != 0);
+        return at + 2;
     }
-    if (letter == 'b' ||
+    if (letter == 'b' || !value ||
         G_UNLIKELY(letter != 's' && value == (letter == 'w' ? UINT32_MAX : UINT64_MAX))) {
         *at = (uint8_t)value;
         return at + 1;

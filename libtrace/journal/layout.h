@@ -100,17 +100,23 @@ static inline uint64_t block_checksum(const struct block *block)
 }
 
 /* A record is a stamp, its fields, and for some kinds a tail of varying size. The stamp holds the
- * kind in its low byte and the low 56 bits of the clock above. Nothing is aligned. */
-typedef uint64_t record_stamp;
+ * kind in its low byte and the low bits of the clock above. Nothing is aligned. */
+typedef uint32_t record_stamp;
+#define STAMP_CLOCK_BITS 24
 
-static inline record_stamp stamp_make(uint8_t kind, uint64_t clock)
+/* This kind gives the rest of the clock's bits for the records after it in its block. */
+#define RECORD_epoch 7
+#define EPOCH_RECORD_SIZE (sizeof(record_stamp) + sizeof(uint64_t))
+
+/* Has 56 bits, whatever a damaged journal holds. */
+static inline int64_t clock_difference(uint64_t clock, uint64_t start)
 {
-    return clock << 8 | kind;
+    return (int64_t)((clock - start) << 8) >> 8;
 }
 
 /* Clock ticks since `start`; 0 for a reading just before it. */
-static inline uint64_t stamp_ticks(record_stamp stamp, uint64_t start)
+static inline uint64_t clock_ticks(uint64_t clock, uint64_t start)
 {
-    int64_t ticks = (int64_t)((stamp & ~UINT64_C(0xff)) - (start << 8));
-    return ticks < 0 ? 0 : (uint64_t)ticks >> 8;
+    int64_t ticks = clock_difference(clock, start);
+    return ticks < 0 ? 0 : (uint64_t)ticks;
 }

@@ -10,7 +10,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte 
 #define HAS_TAIL_TAILED true
 #define AS_SHAPE(number, name, shape, ...) \
     [number] = {sizeof(record_stamp) + sizeof(struct record_##name), HAS_TAIL_##shape},
-const struct record_shape record_shapes[256] = {RECORDS(AS_SHAPE)};
+const struct record_shape record_shapes[256] = {[RECORD_epoch] = {EPOCH_RECORD_SIZE},
+
+                                                RECORDS(AS_SHAPE)};
+#define AS_PLAIN_SIZE(number, name, shape, ...) \
+    [number] = HAS_TAIL_##shape ? 0 : sizeof(record_stamp) + sizeof(struct record_##name),
+const uint8_t plain_record_sizes[256] = {RECORDS(AS_PLAIN_SIZE)};
 
 /* A named pipe must not make the reader wait. */
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
@@ -108,6 +113,12 @@ static int by_sequence_full_first(const void *left, const void *right)
     return (a->live != NULL) - (b->live != NULL);
 }
 
+static GBytes *copy_records(const struct block *block)
+{
+    size_t size = block->header.used;
+    return g_bytes_new_take(memcpy(g_malloc0(size + 1), block->records, size), size);
+}
+
 /* A lane's full blocks lie behind its live one, so all those before the copy are found. */
 static bool find_blocks(struct journal *journal, GError **error)
 {
@@ -128,8 +139,7 @@ static bool find_blocks(struct journal *journal, GError **error)
             return fail_at_block(journal, offset, error);
         extend_to_lane(journal, header->lane);
         struct place place = {header->sequence, offset,
-                              header->kind == BLOCK_LIVE ? g_bytes_new(block->records, header->used)
-                                                         : NULL};
+                              header->kind == BLOCK_LIVE ? copy_records(block) : NULL};
         g_array_append_val(journal->lanes->pdata[header->lane], place);
         journal->bytes += header->used;
     }
@@ -208,7 +218,7 @@ bool journal_take_snapshot(struct journal *journal, uint64_t last_alive, bool is
                            GError **error)
 {
     struct journal_header *header = &journal->header;
-    uint64_t end = stamp_ticks(stamp_make(0, last_alive), header->origin.start);
+    uint64_t end = clock_ticks(last_alive, header->origin.start);
     for (unsigned lane = 0; lane < journal->lanes->len; lane++) {
         const GArray *places = journal->lanes->pdata[lane];
         read_to_end(journal, lane, MAX(places->len, 2) - 2, &end);
@@ -246,8 +256,9 @@ void journal_close(struct journal *journal)
 
 struct journal_cursor journal_cursor_start(const struct journal *journal, unsigned lane)
 {
-    return (struct journal_cursor){journal, journal->lanes->pdata[lane],
-                                   .start = journal->header.origin.start};
+    static const unsigned char nothing;
+    return (struct journal_cursor){journal, journal->lanes->pdata[lane], .at = &nothing,
+                                   .end = &nothing};
 }
 
 struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor)
@@ -262,7 +273,7 @@ void journal_cursor_release(struct journal_cursor *cursor)
     g_clear_pointer(&cursor->block, g_free);
 }
 
-bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
+static bool reject(const struct journal_cursor *cursor, GError **error)
 {
     return fail_at_block(cursor->journal, place_at(cursor->places, cursor->next_block - 1)->offset,
                          error);
@@ -271,30 +282,65 @@ bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
 static bool read_full_block(struct journal_cursor *cursor, off_t offset, GError **error)
 {
     if (!cursor->block)
-        cursor->block = g_new(struct block, 1);
+        cursor->block = g_malloc0(sizeof(struct block) + 1);
     struct block *block = cursor->block;
     if (!read_at(cursor->journal->descriptor, block, sizeof *block, offset))
         return fail_to_read(cursor->journal, error);
     if (block->header.used > BLOCK_CAPACITY || block->header.checksum != block_checksum(block))
-        return journal_cursor_reject(cursor, error);
-    cursor->at = block->records;
+        return reject(cursor, error);
+    cursor->at = cursor->begin = block->records;
     cursor->end = block->records + block->header.used;
     return true;
 }
 
-bool journal_cursor_next_block(struct journal_cursor *cursor, GError **error)
+static void enter_epoch(struct journal_cursor *cursor, uint64_t epoch)
 {
-    while (cursor->at == cursor->end) {
-        if (cursor->next_block == cursor->places->len)
-            return false;
-        const struct place *place = place_at(cursor->places, cursor->next_block++);
-        size_t size = place->live ? g_bytes_get_size(place->live) : 0;
-        if (size) {
-            cursor->at = g_bytes_get_data(place->live, NULL);
-            cursor->end = cursor->at + size;
-        } else if (!place->live && !read_full_block(cursor, place->offset, error)) {
-            return false;
-        }
+    cursor->epoch =
+        clock_difference(epoch << STAMP_CLOCK_BITS, cursor->journal->header.origin.start);
+}
+
+static bool next_block(struct journal_cursor *cursor, GError **error)
+{
+    if (cursor->next_block == cursor->places->len)
+        return false;
+    const struct place *place = place_at(cursor->places, cursor->next_block++);
+    enter_epoch(cursor, 0);
+    if (!place->live)
+        return read_full_block(cursor, place->offset, error);
+    size_t size = g_bytes_get_size(place->live);
+    if (size) {
+        cursor->at = cursor->begin = g_bytes_get_data(place->live, NULL);
+        cursor->end = cursor->at + size;
     }
     return true;
+}
+
+G_GNUC_NO_INLINE size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error)
+{
+    for (;;) {
+        while (cursor->at == cursor->end)
+            if (!next_block(cursor, error))
+                return 0;
+        const unsigned char *fields = cursor->at + sizeof(record_stamp);
+        struct record_shape shape = record_shapes[*cursor->at];
+        size_t size = shape.size, left = (size_t)(cursor->end - cursor->at);
+        if (shape.has_tail && size <= left)
+            size += ((const struct record_name *)fields)->tail_size;
+        if (size - 1 >= left)
+            return reject(cursor, error);
+        if (*cursor->at != RECORD_epoch)
+            return size;
+        uint64_t epoch;
+        memcpy(&epoch, fields, sizeof epoch);
+        enter_epoch(cursor, epoch);
+        cursor->at += size;
+    }
+}
+
+G_GNUC_NO_INLINE uint8_t journal_cursor_peek_far(const struct journal_cursor *cursor)
+{
+    struct journal_cursor ahead = journal_cursor_fork(cursor);
+    uint8_t kind = journal_cursor_next(&ahead, NULL) ? ahead.record.kind : 0;
+    journal_cursor_release(&ahead);
+    return kind;
 }

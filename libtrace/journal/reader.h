@@ -24,10 +24,10 @@ struct record {
 struct journal_cursor {
     const struct journal *journal;
     const GArray *places;
-    uint64_t start; /* the journal's */
+    int64_t epoch; /* in ticks since the program's start */
     unsigned next_block;
     struct block *block;
-    const unsigned char *at, *end;
+    const unsigned char *begin, *at, *end; /* the byte at `end` may be read too */
     struct record record;
 };
 
@@ -53,31 +53,52 @@ void journal_cursor_release(struct journal_cursor *cursor);
 /* Copies a live block, although its thread may be writing. False with errno set on failure. */
 bool journal_read_live_block(int descriptor, off_t offset, struct block *block);
 
-bool journal_cursor_next_block(struct journal_cursor *cursor, GError **error);
-bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error);
-
 struct record_shape {
     uint8_t size; /* with the stamp; 0 for an unknown kind */
     bool has_tail;
 };
 extern const struct record_shape record_shapes[256];
+/* 0 for the kinds that need a closer look. */
+extern const uint8_t plain_record_sizes[256];
+
+/* Passes the ends of blocks and the epochs. Returns the size of the record there, or 0. */
+size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error);
+uint8_t journal_cursor_peek_far(const struct journal_cursor *cursor);
 
 /* Moves to the next record. Returns false at the end, or with `error` set. */
 ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
 {
-    if (G_UNLIKELY(cursor->at == cursor->end) && !journal_cursor_next_block(cursor, error))
+    size_t size = plain_record_sizes[*cursor->at];
+    if (G_UNLIKELY(size - 1 >= (size_t)(cursor->end - cursor->at)) &&
+        !(size = journal_cursor_find_record(cursor, error)))
         return false;
-    const unsigned char *at = cursor->at;
-    struct record_shape shape = record_shapes[*at];
-    size_t size = shape.size, left = (size_t)(cursor->end - at);
-    if (G_UNLIKELY(shape.has_tail) && size <= left)
-        size += ((const struct record_name *)(at + sizeof(record_stamp)))->tail_size;
-    if (G_UNLIKELY(size - 1 >= left))
-        return journal_cursor_reject(cursor, error);
 
     record_stamp stamp;
-    memcpy(&stamp, at, sizeof stamp);
-    cursor->record = (struct record){*at, stamp_ticks(stamp, cursor->start), at + sizeof stamp};
-    cursor->at = at + size;
+    memcpy(&stamp, cursor->at, sizeof stamp);
+    int64_t ticks = cursor->epoch + (stamp >> 8);
+    cursor->record =
+        (struct record){(uint8_t)stamp, (uint64_t)MAX(ticks, 0), cursor->at + sizeof stamp};
+    cursor->at += size;
     return true;
+}
+
+/* For a cursor on a `repeat`: the stamp of the record that it stands for. NULL if that is not
+ * valid. */
+static inline const unsigned char *journal_cursor_repeated(const struct journal_cursor *cursor)
+{
+    const struct record_repeat *repeat = cursor->record.fields;
+    const unsigned char *stamp = (const unsigned char *)repeat - sizeof(record_stamp);
+    if (repeat->distance > stamp - cursor->begin)
+        return NULL;
+    stamp -= repeat->distance;
+    return plain_record_sizes[*stamp] - 1u < repeat->distance && *stamp != RECORD_repeat ? stamp
+                                                                                         : NULL;
+}
+
+/* The kind of the next record, or 0. Damage is left for the real reading to find. */
+static inline uint8_t journal_cursor_peek(const struct journal_cursor *cursor)
+{
+    return G_LIKELY(cursor->at != cursor->end && *cursor->at != RECORD_epoch)
+               ? *cursor->at
+               : journal_cursor_peek_far(cursor);
 }

@@ -68,5 +68,8 @@ struct __attribute__((packed, may_alias)) dependence {
     X(46, lock_acquired, FIXED,  uint64_t lock; uint8_t construct;) \
     X(47, lock_released, FIXED,  uint64_t lock; uint8_t construct; site_id site;) \
     /* A definition: the runtime made this task only to split a large taskloop. */ \
-    X(48, splitter,      FIXED,  uint64_t task;)
+    X(48, splitter,      FIXED,  uint64_t task;) \
+    X(49, short_chunk,   FIXED,  uint32_t first, iterations;) \
+    /* A scope_begin, with its chunk unless that has no iterations. */ \
+    X(50, static_begin,  FIXED,  uint8_t construct; site_id site; uint32_t first, iterations;)
 /* clang-format on */

@@ -243,6 +243,7 @@ int journal_flush_lane(struct journal_writer *journal, struct lane *lane)
         (failure = write_at(loan.descriptor, &header, sizeof header, loan.offset)))
         return failure;
     block->header.used = lane->used = 0;
+    lane->epoch = 0;
     block->header.sequence++;
     /* A reader of a running job must see the new number before any new record. */
     atomic_signal_fence(memory_order_release);

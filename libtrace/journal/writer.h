@@ -32,6 +32,7 @@ struct journal_writer {
 struct lane {
     struct block *block;
     uint32_t used, capacity;
+    uint64_t epoch;
 };
 
 /* These return 0, or the errno value of the failure. */
@@ -53,10 +54,16 @@ static inline bool lane_has_room(const struct lane *lane, size_t size)
     return lane->used + size <= lane->capacity;
 }
 
-/* The caller has checked for room. */
-static inline void lane_append(struct lane *lane, record_stamp stamp, const void *fields,
+static inline bool lane_is_in_epoch(const struct lane *lane, uint64_t clock)
+{
+    return clock >> STAMP_CLOCK_BITS == lane->epoch;
+}
+
+/* The caller has seen to room and epoch. */
+static inline void lane_append(struct lane *lane, uint8_t kind, uint64_t clock, const void *fields,
                                size_t size, const void *tail, size_t tail_size)
 {
+    record_stamp stamp = (record_stamp)clock << 8 | kind;
     struct block *block = lane->block;
     unsigned char *at = block->records + lane->used;
     uint32_t used = lane->used + (uint32_t)(sizeof stamp + size + tail_size);
@@ -67,4 +74,13 @@ static inline void lane_append(struct lane *lane, record_stamp stamp, const void
     lane->used = used;
     /* Last, so that a kill at any instruction leaves whole records only. */
     atomic_store_explicit(&block->header.used, used, memory_order_release);
+}
+
+/* Takes up to EPOCH_RECORD_SIZE of the room. */
+static inline void lane_enter_epoch(struct lane *lane, uint64_t clock)
+{
+    if (lane_is_in_epoch(lane, clock))
+        return;
+    lane->epoch = clock >> STAMP_CLOCK_BITS;
+    lane_append(lane, RECORD_epoch, 0, &lane->epoch, sizeof lane->epoch, NULL, 0);
 }

@@ -32,18 +32,28 @@ void replay_free(struct replay *replay)
     }
 RECORDS(AS_ADAPTER)
 
-/* The cursor has refused all other kinds. */
+/* The cursor refuses all other kinds. */
+#define AS_ENTRY(number, name, ...) [number] = handle_##name,
+static void (*const handlers[])(struct seal_thread *, const void *) = {RECORDS(AS_ENTRY)};
+
 static inline void dispatch(struct seal_thread *thread, const struct record *record)
 {
-#define AS_ENTRY(number, name, ...) [number] = handle_##name,
-    static void (*const handlers[])(struct seal_thread *, const void *) = {RECORDS(AS_ENTRY)};
     handlers[record->kind](thread, record->fields);
+}
+
+void seal_repeat(struct seal_thread *thread, const struct record_repeat *record)
+{
+    const unsigned char *stamp = journal_cursor_repeated(&thread->sealer->replay->current->cursor);
+    if (G_LIKELY(stamp))
+        handlers[*stamp](thread, stamp + sizeof(record_stamp));
+    else
+        seal_reject(thread->sealer, "a record repeats one that does not exist");
 }
 
 uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock)
 {
-    return timebase_convert(
-        &sealer->timebase, stamp_ticks(stamp_make(0, clock), sealer->journal->header.origin.start));
+    return timebase_convert(&sealer->timebase,
+                            clock_ticks(clock, sealer->journal->header.origin.start));
 }
 
 void seal_clock_pair(struct seal_thread *thread, const struct record_clock_pair *record)
@@ -60,11 +70,13 @@ void replay_definitions(struct sealer *sealer)
     while (!sealer->error && journal_cursor_next(&lane->cursor, &sealer->error))
         dispatch(sealer->threads->pdata[0], &lane->cursor.record);
     journal_cursor_release(&lane->cursor);
+    lane->has_ended = true;
 }
 
-static inline void sink(struct replay *replay, unsigned at)
+/* Puts a lane at that place in the heap, or as far below it as it belongs. */
+static inline void sink(struct replay *replay, unsigned at, struct seal_lane *lane)
 {
-    struct seal_lane **heap = replay->heap, *lane = heap[at];
+    struct seal_lane **heap = replay->heap;
     for (unsigned child; (child = 2 * at + 1) < replay->heap_size; at = child) {
         child += child + 1 < replay->heap_size && heap[child + 1]->turn < heap[child]->turn;
         if (lane->turn <= heap[child]->turn)
@@ -74,37 +86,35 @@ static inline void sink(struct replay *replay, unsigned at)
     heap[at] = lane;
 }
 
-/* Of the earliest lane but the current one. */
-static inline uint64_t second_turn(const struct replay *replay)
-{
-    uint64_t turn = replay->heap_size > 1 ? replay->heap[1]->turn : UINT64_MAX;
-    return replay->heap_size > 2 ? MIN(turn, replay->heap[2]->turn) : turn;
-}
-
 bool seal_postpone(struct seal_thread *thread)
 {
     struct replay *replay = thread->sealer->replay;
     struct seal_lane *lane = replay->current;
-    uint64_t next_turn = second_turn(replay);
-    if (next_turn > lane->cursor.record.ticks + POSTPONE_TICKS ||
+    if (lane->postponed != lane->records) {
+        lane->postponed = lane->records;
+        lane->postponements = 0;
+    }
+    if (!replay->heap_size || replay->heap[0]->turn > lane->cursor.record.ticks + POSTPONE_TICKS ||
         ++lane->postponements > POSTPONE_LIMIT)
         return false;
-    lane->turn = next_turn + 1;
+    lane->turn = replay->heap[0]->turn + 1;
     return replay->is_postponed = true;
 }
 
 const struct record *seal_next_record(const struct seal_thread *thread)
 {
     const struct seal_lane *lane = thread->lane;
-    return lane && lane->has_record ? &lane->cursor.record : NULL;
+    return lane && !lane->has_ended ? &lane->cursor.record : NULL;
 }
 
 ALWAYS_INLINE bool advance(struct sealer *sealer, struct seal_lane *lane)
 {
-    lane->has_record = !sealer->error && journal_cursor_next(&lane->cursor, &sealer->error);
-    lane->turn = MAX(lane->turn, lane->cursor.record.ticks);
-    lane->postponements = 0;
-    return lane->has_record;
+    if (G_UNLIKELY(sealer->error || !journal_cursor_next(&lane->cursor, &sealer->error))) {
+        lane->has_ended = true;
+        return false;
+    }
+    lane->turn = lane->cursor.record.ticks;
+    return true;
 }
 
 static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
@@ -121,46 +131,62 @@ static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
     return true;
 }
 
-/* Seals the lane's records up to that turn. False once it has no more. */
-ALWAYS_INLINE bool take_turns(struct sealer *sealer, struct seal_lane *lane, uint64_t last_turn)
+/* Seals the lane's record and moves on. False once the lane has no more. */
+ALWAYS_INLINE bool take_turn(struct sealer *sealer, struct replay *replay, struct seal_lane *lane)
 {
-    struct replay *replay = sealer->replay;
-    do {
-        if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
-            return false;
-        struct seal_thread *thread = lane->thread;
-        uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
-        thread->time = MAX(thread->time, time);
-        dispatch(thread, &lane->cursor.record);
-        if (G_UNLIKELY(replay->is_postponed)) {
-            replay->is_postponed = false;
-            return !sealer->error;
-        }
-        sealer->records++;
-        if (G_UNLIKELY(!advance(sealer, lane)))
-            return false;
-    } while (lane->turn <= last_turn);
-    return true;
+    if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
+        return false;
+    struct seal_thread *thread = lane->thread;
+    uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
+    thread->time = MAX(thread->time, time);
+    dispatch(thread, &lane->cursor.record);
+    if (G_UNLIKELY(replay->is_postponed)) {
+        replay->is_postponed = false;
+        return !sealer->error;
+    }
+    lane->records++;
+    return advance(sealer, lane);
+}
+
+static inline struct seal_lane *take_earliest(struct replay *replay)
+{
+    struct seal_lane *lane = replay->heap[0];
+    replay->heap_size--;
+    sink(replay, 0, replay->heap[replay->heap_size]);
+    return lane;
+}
+
+/* Goes from lane to lane until one ends. False at the turn `stop`. */
+static inline bool take_turns(struct sealer *sealer, struct replay *replay, uint64_t stop)
+{
+    for (struct seal_lane *lane = take_earliest(replay); lane->turn < stop;) {
+        struct seal_lane *other = replay->heap_size ? replay->heap[0] : lane;
+        uint64_t last_turn = other == lane ? stop - 1 : MIN(other->turn, stop - 1);
+        replay->current = lane;
+        do {
+            if (!take_turn(sealer, replay, lane))
+                return true;
+        } while (lane->turn <= last_turn);
+        sink(replay, 0, lane);
+        lane = other;
+    }
+    return false;
 }
 
 G_GNUC_NO_INLINE void replay_events(struct sealer *sealer)
 {
     struct replay *replay = sealer->replay;
     const struct journal_header *header = &sealer->journal->header;
-    uint64_t stop = header->stop_cause
-                        ? stamp_ticks(stamp_make(0, header->stop_time), header->origin.start)
-                        : UINT64_MAX;
+    uint64_t stop =
+        header->stop_cause ? clock_ticks(header->stop_time, header->origin.start) : UINT64_MAX;
     for (unsigned i = JOURNAL_DEFINITION_LANE + 1; i < replay->lane_count; i++)
         if (advance(sealer, &replay->lanes[i]))
             replay->heap[replay->heap_size++] = &replay->lanes[i];
     for (unsigned at = replay->heap_size / 2; at--;)
-        sink(replay, at);
+        sink(replay, at, replay->heap[at]);
 
-    while (replay->heap_size && !sealer->error && replay->heap[0]->turn < stop) {
-        struct seal_lane *lane = replay->current = replay->heap[0];
-        uint64_t other = second_turn(replay);
-        if (G_UNLIKELY(!take_turns(sealer, lane, MIN(other, stop - 1))))
-            replay->heap[0] = replay->heap[--replay->heap_size];
-        sink(replay, 0);
+    while (replay->heap_size && !sealer->error && take_turns(sealer, replay, stop)) {
     }
+    for (unsigned i = 0; i < replay->lane_count; i++)
+        sealer->records += replay->lanes[i].records;
 }

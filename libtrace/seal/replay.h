@@ -7,15 +7,17 @@ struct seal_lane {
     struct journal_cursor cursor;
     struct seal_thread *thread; /* the one that uses the lane at this point, or NULL */
     uint64_t turn;              /* its record's ticks, or later if that has been postponed */
+    uint64_t records;           /* sealed so far */
+    uint64_t postponed;         /* the number of the record that `postponements` counts for */
     unsigned postponements;
-    bool has_record;
+    bool has_ended;
 };
 
 struct replay {
     struct seal_lane *lanes;
     unsigned lane_count;
     struct seal_lane *current;
-    struct seal_lane **heap; /* of the lanes that have a record, the earliest first */
+    struct seal_lane **heap; /* of the other lanes that have a record, the earliest first */
     unsigned heap_size;
     bool is_postponed;
     struct id_map threads; /* by index */

@@ -94,7 +94,8 @@ RECORDS(AS_HANDLER)
 /* sealer.c */
 
 /* Gives up: the journal makes no sense. Every field of a record may be damaged. */
-void seal_reject(struct sealer *sealer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+__attribute__((cold)) void seal_reject(struct sealer *sealer, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
 /* Marks the trace as incomplete. The first reason stands. */
 void seal_mark_cut(struct sealer *sealer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void seal_number_property(struct sealer *sealer, const char *name, uint64_t value);
@@ -154,6 +155,8 @@ static inline void seal_after(struct seal_thread *thread, uint64_t cause_time)
 /* stack.c */
 
 void seal_grow_stack(struct seal_thread *thread);
+/* Leaves the innermost frame with that tag, if there is one, and those above it. */
+void seal_leave_tag(struct seal_thread *thread, unsigned tag);
 
 ALWAYS_INLINE void seal_enter(struct seal_thread *thread, struct frame frame)
 {
@@ -173,10 +176,11 @@ static inline const struct frame *seal_top(const struct seal_thread *thread)
 /* Leaves regions until `depth` remain. */
 static inline void seal_leave_to(struct seal_thread *thread, uint32_t depth)
 {
-    for (struct stack *stack = thread->stack; stack->depth > depth;) {
-        stack->depth--;
-        WRITE(thread, Leave, stack->frames[stack->depth].region);
-    }
+    struct stack *stack = thread->stack;
+    uint32_t open = stack->depth;
+    for (const struct frame *frames = stack->frames; open > depth; open--)
+        WRITE(thread, Leave, frames[open - 1].region);
+    stack->depth = open;
 }
 
 /* The innermost frame with that tag, or NULL. */
@@ -193,6 +197,17 @@ static inline void seal_leave(struct seal_thread *thread, const struct frame *fr
 {
     if (frame)
         seal_leave_to(thread, (uint32_t)(frame - thread->stack->frames));
+}
+
+/* Leaves the innermost region if it has that tag, as it nearly always has when its end comes. */
+ALWAYS_INLINE bool seal_leave_top(struct seal_thread *thread, unsigned tag)
+{
+    const struct frame *top = seal_top(thread);
+    if (G_UNLIKELY(!top || top->tag != tag))
+        return false;
+    thread->stack->depth--;
+    WRITE(thread, Leave, top->region);
+    return true;
 }
 
 /* Leaves all regions of the running task, as unfinished. */

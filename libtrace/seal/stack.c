@@ -3,13 +3,18 @@
 
 #define DEPTH_LIMIT (1 << 20)
 
-void seal_grow_stack(struct seal_thread *thread)
+__attribute__((cold)) void seal_grow_stack(struct seal_thread *thread)
 {
     struct stack *stack = thread->stack;
     if (stack->capacity >= DEPTH_LIMIT)
         seal_reject(thread->sealer, "regions nest more than %d deep", DEPTH_LIMIT);
     stack->capacity = MAX(4, 2 * stack->capacity);
     stack->frames = g_renew(struct frame, stack->frames, stack->capacity);
+}
+
+G_GNUC_NO_INLINE void seal_leave_tag(struct seal_thread *thread, unsigned tag)
+{
+    seal_leave(thread, seal_find_frame(thread, tag));
 }
 
 void seal_cut_regions(struct seal_thread *thread)

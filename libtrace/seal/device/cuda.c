@@ -40,7 +40,7 @@ void seal_cuda_begin(struct seal_thread *thread, const struct record_cuda_begin 
 
 void seal_cuda_end(struct seal_thread *thread, const struct record_cuda_end *record)
 {
-    seal_leave(thread, seal_find_frame(thread, FRAME_DEVICE));
+    seal_leave_tag(thread, FRAME_DEVICE);
 }
 
 /* The GPU's clock is matched to the host's only roughly. Work that seems to precede its launch

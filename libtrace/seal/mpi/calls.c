@@ -15,17 +15,7 @@ static G_GNUC_NO_INLINE uint32_t define_region(struct sealer *sealer,
 /* A send is written before its call returns, so it takes a look ahead to leave out a failed one. */
 static inline bool is_failing(const struct seal_thread *thread)
 {
-    if (!thread->lane)
-        return false;
-    const struct journal_cursor *cursor = &thread->lane->cursor;
-    if (G_LIKELY(cursor->at != cursor->end))
-        return *cursor->at == RECORD_mpi_failed;
-    struct journal_cursor ahead = journal_cursor_fork(cursor);
-    g_autoptr(GError) found_again_later = NULL;
-    bool fails =
-        journal_cursor_next(&ahead, &found_again_later) && ahead.record.kind == RECORD_mpi_failed;
-    journal_cursor_release(&ahead);
-    return fails;
+    return thread->lane && journal_cursor_peek(&thread->lane->cursor) == RECORD_mpi_failed;
 }
 
 void mpi_leave(struct seal_thread *thread)
@@ -33,14 +23,15 @@ void mpi_leave(struct seal_thread *thread)
     struct mpi_seal_thread *state = mpi_thread(thread);
     if (!state->function)
         return;
-    seal_leave(thread, seal_find_frame(thread, FRAME_MPI));
+    if (!seal_leave_top(thread, FRAME_MPI))
+        seal_leave_tag(thread, FRAME_MPI);
     state->function = NULL;
     state->operation.kind = state->second.kind = OPERATION_NONE;
     state->awaited_count = 0;
     state->window = NULL;
 }
 
-static inline void enter(struct seal_thread *thread, const struct mpi_function *function,
+ALWAYS_INLINE void enter(struct seal_thread *thread, const struct mpi_function *function,
                          site_id site)
 {
     struct mpi_seal_thread *state = thread->mpi;

@@ -77,7 +77,7 @@ void seal_mpi_finalized(struct seal_thread *thread, const struct record_mpi_fina
         WRITE(thread, CommDestroy, mpi_comm(sealer, COMM_SELF_ID)->id);
         mpi_end_blocking(thread);
     }
-    seal_leave(thread, seal_find_frame(thread, FRAME_MPI));
+    seal_leave_tag(thread, FRAME_MPI);
     sealer->mpi->is_finalized = true;
 }
 

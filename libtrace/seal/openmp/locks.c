@@ -42,7 +42,7 @@ static void release(struct seal_thread *thread, struct lock *lock, site_id site)
             site);
     WRITE(thread, ThreadReleaseLock, OTF2_PARADIGM_OPENMP, lock->id, lock->order);
     if (has_block)
-        seal_leave(thread, seal_find_frame(thread, lock->construct));
+        seal_leave_tag(thread, lock->construct);
     else
         seal_leave_to(thread, depth);
     lock->depth--;
@@ -94,7 +94,7 @@ void seal_lock_acquired(struct seal_thread *thread, const struct record_lock_acq
     if (block_of(record->construct) != CONSTRUCT_COUNT)
         seal_enter_construct(thread, block_of(record->construct), site);
     else
-        seal_leave(thread, seal_find_frame(thread, record->construct));
+        seal_leave_tag(thread, record->construct);
 }
 
 void seal_lock_released(struct seal_thread *thread, const struct record_lock_released *record)

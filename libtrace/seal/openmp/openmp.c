@@ -86,7 +86,7 @@ void seal_openmp_thread(struct seal_thread *thread, const struct record_openmp_t
     if (record->kind == OPENMP_THREAD_WORKER)
         rename_thread(thread, "worker", "OMP worker");
     if (record->kind == OPENMP_THREAD_GONE)
-        seal_leave(thread, seal_find_frame(thread, CONSTRUCT_SHUTDOWN_WAIT));
+        seal_leave_tag(thread, CONSTRUCT_SHUTDOWN_WAIT);
     seal_parameter(thread, PARAMETER_ATTACHED, record->kind != OPENMP_THREAD_GONE);
 }
 

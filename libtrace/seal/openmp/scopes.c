@@ -6,7 +6,7 @@ static bool is_worksharing(unsigned tag)
     return tag >= CONSTRUCT_LOOP && tag <= CONSTRUCT_WORKSHARE;
 }
 
-static const struct frame *find_worksharing(const struct seal_thread *thread)
+ALWAYS_INLINE const struct frame *find_worksharing(const struct seal_thread *thread)
 {
     const struct stack *stack = thread->stack;
     for (uint32_t depth = stack->depth; depth--;)
@@ -25,7 +25,8 @@ static bool ends_worksharing(enum construct construct)
 }
 
 /* What was entered since is still open in truth, so it goes on outside the worksharing. */
-static void end_unreported(struct seal_thread *thread, const struct frame *worksharing)
+G_GNUC_NO_INLINE static void end_unreported(struct seal_thread *thread,
+                                            const struct frame *worksharing)
 {
     const struct frame *above = worksharing, *end = thread->stack->frames + thread->stack->depth;
     while (above < end && is_worksharing(above->tag))
@@ -37,38 +38,69 @@ static void end_unreported(struct seal_thread *thread, const struct frame *works
         seal_enter(thread, open[i]);
 }
 
-void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
+ALWAYS_INLINE void end_worksharing(struct seal_thread *thread)
 {
-    enum construct construct = record->construct;
-    site_id site = record->site;
+    const struct frame *unended = find_worksharing(thread);
+    if (G_UNLIKELY(unended))
+        end_unreported(thread, unended);
+}
+
+static void begin_join_barrier(struct seal_thread *thread)
+{
+    const struct membership *member = openmp_of(thread)->membership;
+    end_worksharing(thread);
+    if (member)
+        seal_enter_construct(thread, CONSTRUCT_JOIN_BARRIER, member->team->site);
+}
+
+G_GNUC_NO_INLINE static void begin(struct seal_thread *thread, enum construct construct,
+                                   site_id site)
+{
     if (construct >= CONSTRUCT_COUNT) {
         seal_reject(thread->sealer, "construct %u is unknown", construct);
         return;
     }
-    const struct frame *unended = ends_worksharing(construct) ? find_worksharing(thread) : NULL;
-    if (G_UNLIKELY(unended))
-        end_unreported(thread, unended);
-    if (construct == CONSTRUCT_JOIN_BARRIER) {
-        const struct membership *member = openmp_of(thread)->membership;
-        if (!member)
-            return;
-        site = member->team->site;
-    }
-    if (construct == CONSTRUCT_SINGLE_BLOCK)
+    if (ends_worksharing(construct))
+        end_worksharing(thread);
+    if (G_UNLIKELY(construct == CONSTRUCT_SINGLE_BLOCK))
         seal_enter_construct(thread, CONSTRUCT_SINGLE, site);
     seal_enter_construct(thread, construct, site);
 }
 
+void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
+{
+    if (record->construct == CONSTRUCT_JOIN_BARRIER)
+        begin_join_barrier(thread);
+    else
+        begin(thread, record->construct, record->site);
+}
+
 void seal_scope_end(struct seal_thread *thread, const struct record_scope_end *record)
 {
+    /* The end of a `single` block is also that of the construct around it. */
+    if (record->construct != CONSTRUCT_SINGLE_BLOCK && seal_leave_top(thread, record->construct))
+        return;
     /* The runtime may name another kind of worksharing at the end than at the begin. */
-    seal_leave(thread, is_worksharing(record->construct)
-                           ? find_worksharing(thread)
-                           : seal_find_frame(thread, record->construct));
+    if (is_worksharing(record->construct))
+        seal_leave(thread, find_worksharing(thread));
+    else
+        seal_leave_tag(thread, record->construct);
 }
 
 void seal_chunk(struct seal_thread *thread, const struct record_chunk *record)
 {
     ATTACH(thread, ITERATIONS, record->iterations);
     seal_parameter(thread, PARAMETER_CHUNK, record->first);
+}
+
+void seal_short_chunk(struct seal_thread *thread, const struct record_short_chunk *record)
+{
+    seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
+}
+
+void seal_static_begin(struct seal_thread *thread, const struct record_static_begin *record)
+{
+    begin(thread, record->construct, record->site);
+    if (record->iterations)
+        seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
 }

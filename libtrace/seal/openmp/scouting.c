@@ -9,31 +9,39 @@ struct search {
     unsigned missing;
 };
 
-static bool enrol(struct search *search, const struct record_worker_begin *begin, uint32_t thread)
+/* The place in the team that the record takes, or NULL. */
+static inline struct membership *place_taken(struct team *team, const struct record *record)
 {
-    struct team *team = search->team;
-    if (team_name(begin->forker, begin->number) != team->name || begin->member >= team->size)
-        return false;
-    if (!team->members[begin->member].thread) {
-        team->members[begin->member].thread = seal_thread_at(search->sealer, thread);
+    const struct record_worker_begin *begin = record->fields;
+    bool joins = record->kind == RECORD_worker_begin && begin->member < team->size &&
+                 team_name(begin->forker, begin->number) == team->name;
+    return joins ? &team->members[begin->member] : NULL;
+}
+
+static inline void enrol(struct search *search, struct membership *member,
+                         struct seal_thread *thread)
+{
+    if (!member->thread) {
+        member->thread = thread;
         search->missing--;
     }
-    return true;
 }
 
 /* Returns whether a longer reach could still find something in this lane. */
-static bool search_lane(struct search *search, const struct seal_lane *lane, uint64_t reach)
+G_GNUC_NO_INLINE static bool search_lane(struct search *search, const struct seal_lane *lane,
+                                         uint64_t reach)
 {
     struct journal_cursor scout = journal_cursor_fork(&lane->cursor);
     uint32_t thread = lane->thread ? lane->thread->index : 0;
-    bool goes_on = lane->has_record;
+    bool goes_on = !lane->has_ended;
     while (goes_on && reach--) {
         if (scout.record.kind == RECORD_thread_begin)
             thread = ((const struct record_thread_begin *)scout.record.fields)->index;
+        struct membership *member = place_taken(search->team, &scout.record);
+        if (member)
+            enrol(search, member, seal_thread_at(search->sealer, thread));
         /* Damage is reported when the replay gets there. */
-        goes_on = !(scout.record.kind == RECORD_worker_begin &&
-                    enrol(search, scout.record.fields, thread)) &&
-                  journal_cursor_next(&scout, NULL);
+        goes_on = !member && journal_cursor_next(&scout, NULL);
     }
     journal_cursor_release(&scout);
     return goes_on;
@@ -43,6 +51,12 @@ void team_find_members(struct sealer *sealer, struct team *team)
 {
     struct search search = {sealer, team, team->size - 1};
     const struct replay *replay = sealer->replay;
+    for (unsigned i = 0; search.missing && i < replay->heap_size; i++) {
+        const struct seal_lane *lane = replay->heap[i];
+        struct membership *member = place_taken(team, &lane->cursor.record);
+        if (member && lane->thread)
+            enrol(&search, member, lane->thread);
+    }
     /* A new thread may take over the lane of one that is still busy now. */
     bool goes_on = true;
     for (uint64_t reach = 2; search.missing && goes_on; reach *= 4) {

@@ -27,10 +27,7 @@ static site_id taskloop_site(struct seal_thread *thread)
 /* For an empty list the runtime announces dependences and then reports none. */
 static bool dependences_follow(const struct seal_thread *thread)
 {
-    struct journal_cursor ahead = journal_cursor_fork(&thread->sealer->replay->current->cursor);
-    bool follow = journal_cursor_next(&ahead, NULL) && ahead.record.kind == RECORD_dependences;
-    journal_cursor_release(&ahead);
-    return follow;
+    return journal_cursor_peek(&thread->sealer->replay->current->cursor) == RECORD_dependences;
 }
 
 static void write_creation(struct seal_thread *thread, struct task *task, const struct task *parent,
@@ -92,7 +89,7 @@ void seal_dependences(struct seal_thread *thread, const struct record_dependence
     dependences_write(thread, &parent->children, state->creating ? state->creating->id : 0,
                       state->dependences);
     if (state->creating) {
-        seal_leave(thread, seal_find_frame(thread, CONSTRUCT_CREATE_TASK));
+        seal_leave_tag(thread, CONSTRUCT_CREATE_TASK);
     } else {
         g_clear_pointer(&parent->awaited, g_array_unref);
         parent->awaited = g_array_copy(state->dependences);
@@ -214,7 +211,7 @@ static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
 static void leave_body(struct seal_thread *thread, struct task *task)
 {
     if (task->is_splitter)
-        seal_leave(thread, seal_find_frame(thread, CONSTRUCT_TASKLOOP));
+        seal_leave_tag(thread, CONSTRUCT_TASKLOOP);
     else
         seal_leave_to(thread, 0);
     thread->openmp->running = task->beneath;

@@ -1,0 +1,60 @@
+/* Programs send the same messages again and again. Noting such a record as a reference to its
+ * earlier copy halves the journal, and with it the time that the kernel takes to store it. */
+#pragma once
+
+#include "libruntime/thread.h"
+
+#pragma GCC visibility push(hidden)
+
+#define REPEAT_SLOT_BITS 7
+/* The low bits of where in the lane's block a record with that hash began. Only a hint: whatever
+ * lies there now serves if it has the right bytes. */
+extern _Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
+
+static inline uint16_t *repeat_slot(uint64_t key)
+{
+    return &repeat_slots[key * 0x9e3779b97f4a7c15u >> (64 - REPEAT_SLOT_BITS)];
+}
+
+/* The fields of a record of that kind that many bytes back, or NULL. */
+static inline const void *repeat_candidate(uint16_t distance, uint8_t kind, size_t size,
+                                           uint64_t clock)
+{
+    const struct lane *lane = &this_thread.lane;
+    if (distance < size || distance > lane->used || !lane_has_room(lane, size) ||
+        !lane_is_in_epoch(lane, clock))
+        return NULL;
+    const unsigned char *stamp = lane->block->records + lane->used - distance;
+    return *stamp == kind ? stamp + sizeof(record_stamp) : NULL;
+}
+
+/* Notes `record`, a struct record_NAME. FIELDS(F) gives F(field) for each of its fields in order:
+ * taken one by one, they never have to leave their registers. */
+#define NOTE_REPEATABLE(name, clock, record, FIELDS)                                             \
+    do {                                                                                         \
+        const struct record_##name now = record;                                                 \
+        const size_t size = sizeof(record_stamp) + sizeof now;                                   \
+        uint64_t key = 0, time = clock;                                                          \
+        FIELDS(MIX_FIELD)                                                                        \
+        uint16_t *slot = repeat_slot(key), distance = (uint16_t)(this_thread.lane.used - *slot); \
+        const struct record_##name *earlier =                                                    \
+            repeat_candidate(distance, RECORD_##name, size, time);                               \
+        if (earlier FIELDS(AND_SAME_FIELD)) {                                                    \
+            NOTE(repeat, time, distance);                                                        \
+        } else {                                                                                 \
+            NOTE(name, time, FIELDS(COPY_FIELD));                                                \
+            *slot = (uint16_t)(this_thread.lane.used - size);                                    \
+        }                                                                                        \
+    } while (0)
+#define MIX_FIELD(field) key = key * 9 + (uint64_t)now.field;
+#define AND_SAME_FIELD(field) &&earlier->field == now.field
+#define COPY_FIELD(field) .field = now.field,
+
+#define SEND_FIELDS(F) F(call) F(site) F(comm) F(peer) F(tag) F(bytes)
+#define RECEIVE_FIELDS(F) F(call) F(site) F(comm) F(peer) F(tag)
+#define COLLECTIVE_FIELDS(F) F(call) F(site) F(comm) F(root) F(sent) F(received)
+#define ACCESS_FIELDS(F) F(call) F(site) F(window) F(peer) F(sent) F(received)
+#define RECEIVED_FIELDS(F) F(peer) F(tag) F(bytes)
+#define COMPLETED_FIELDS(F) F(request) F(peer) F(tag) F(bytes)
+
+#pragma GCC visibility pop

@@ -1,5 +1,5 @@
 /* Writes one location's events in OTF2's encoding. A job waits for this, and through libotf2's
- * writer sealing takes twice as long. tests/archive/ checks that the bytes are the same. */
+ * writer sealing takes twice as long. tests/encoding/ checks that the bytes are the same. */
 #pragma once
 
 #include "libtrace/format/otf2_encoding.h"
@@ -8,30 +8,36 @@
 
 #include <string.h>
 
-/* libotf2's name, the record's number, and a letter for each field: b is a byte, w and l are
- * unsigned numbers of 32 and 64 bits, and s is a signed one of 64. */
+/* libotf2's name, the record's number, how many fields it has, and a letter for each: b is a byte,
+ * w and l are unsigned numbers of 32 and 64 bits, and s is a signed one of 64. */
 /* clang-format off */
-#define WRITTEN_EVENTS(X) \
-    X(MeasurementOnOff, 11, "b") X(Enter, 12, "w") X(Leave, 13, "w") X(ProgramEnd, 84, "s") \
-    X(ParameterString, 32, "ww") X(ParameterUnsignedInt, 34, "wl") \
-    X(ThreadFork, 53, "bw") X(ThreadJoin, 54, "b") \
-    X(ThreadTeamBegin, 55, "w") X(ThreadTeamEnd, 56, "w") \
-    X(ThreadAcquireLock, 57, "bww") X(ThreadReleaseLock, 58, "bww") \
-    X(ThreadTaskCreate, 59, "www") X(ThreadTaskSwitch, 60, "www") X(ThreadTaskComplete, 61, "www") \
-    X(MpiSend, 14, "wwwl") X(MpiIsend, 15, "wwwll") X(MpiIsendComplete, 16, "l") \
-    X(MpiRecv, 18, "wwwl") X(MpiIrecv, 19, "wwwll") X(MpiIrecvRequest, 17, "l") \
-    X(MpiRequestCancelled, 21, "l") X(MpiCollectiveBegin, 22, "") X(MpiCollectiveEnd, 23, "bwwll") \
-    X(NonBlockingCollectiveRequest, 85, "l") X(NonBlockingCollectiveComplete, 86, "bwwlll") \
-    X(CommCreate, 87, "w") X(CommDestroy, 88, "w") \
-    X(RmaWinCreate, 35, "w") X(RmaWinDestroy, 36, "w") \
-    X(RmaCollectiveBegin, 37, "") X(RmaCollectiveEnd, 38, "bwwwll") X(RmaGroupSync, 39, "www") \
-    X(RmaRequestLock, 40, "wwlb") X(RmaReleaseLock, 43, "wwl") X(RmaSync, 44, "wwb") \
-    X(RmaPut, 46, "wwll") X(RmaGet, 47, "wwll") X(RmaAtomic, 48, "wwblll") \
-    X(RmaOpCompleteBlocking, 49, "wl") X(RmaOpCompleteNonBlocking, 50, "wl") \
-    X(IoCreateHandle, 69, "wbww") X(IoDestroyHandle, 70, "w") X(IoSeek, 72, "wsbl") \
-    X(IoDeleteFile, 74, "bw") X(IoOperationBegin, 75, "wbwll") X(IoOperationIssued, 77, "wl") \
-    X(IoOperationComplete, 78, "wll") \
-    X(Metric, 31, "wbbl") /* with one member: the metric, 1, the value's type and its bits */
+#define SCALAR_EVENTS(X) \
+    X(MeasurementOnOff, 11, 1, "b") X(Enter, 12, 1, "w") \
+    X(Leave, 13, 1, "w") X(ProgramEnd, 84, 1, "s") \
+    X(ParameterString, 32, 2, "ww") X(ParameterUnsignedInt, 34, 2, "wl") \
+    X(ThreadFork, 53, 2, "bw") X(ThreadJoin, 54, 1, "b") \
+    X(ThreadTeamBegin, 55, 1, "w") X(ThreadTeamEnd, 56, 1, "w") \
+    X(ThreadAcquireLock, 57, 3, "bww") X(ThreadReleaseLock, 58, 3, "bww") \
+    X(ThreadTaskCreate, 59, 3, "www") X(ThreadTaskSwitch, 60, 3, "www") \
+    X(ThreadTaskComplete, 61, 3, "www") X(MpiSend, 14, 4, "wwwl") \
+    X(MpiIsend, 15, 5, "wwwll") X(MpiIsendComplete, 16, 1, "l") \
+    X(MpiRecv, 18, 4, "wwwl") X(MpiIrecv, 19, 5, "wwwll") \
+    X(MpiIrecvRequest, 17, 1, "l") X(MpiRequestCancelled, 21, 1, "l") \
+    X(MpiCollectiveBegin, 22, 0, "") X(MpiCollectiveEnd, 23, 5, "bwwll") \
+    X(NonBlockingCollectiveRequest, 85, 1, "l") X(NonBlockingCollectiveComplete, 86, 6, "bwwlll") \
+    X(CommCreate, 87, 1, "w") X(CommDestroy, 88, 1, "w") \
+    X(RmaWinCreate, 35, 1, "w") X(RmaWinDestroy, 36, 1, "w") \
+    X(RmaCollectiveBegin, 37, 0, "") X(RmaCollectiveEnd, 38, 6, "bwwwll") \
+    X(RmaGroupSync, 39, 3, "www") X(RmaRequestLock, 40, 4, "wwlb") \
+    X(RmaReleaseLock, 43, 3, "wwl") X(RmaSync, 44, 3, "wwb") \
+    X(RmaPut, 46, 4, "wwll") X(RmaGet, 47, 4, "wwll") \
+    X(RmaAtomic, 48, 6, "wwblll") X(RmaOpCompleteBlocking, 49, 2, "wl") \
+    X(RmaOpCompleteNonBlocking, 50, 2, "wl") X(IoCreateHandle, 69, 4, "wbww") \
+    X(IoDestroyHandle, 70, 1, "w") X(IoSeek, 72, 4, "wsbl") \
+    X(IoDeleteFile, 74, 2, "bw") X(IoOperationBegin, 75, 5, "wbwll") \
+    X(IoOperationIssued, 77, 2, "wl") X(IoOperationComplete, 78, 3, "wll")
+/* A metric has one member here: its fields are the metric, 1, the value's type and its bits. */
+#define WRITTEN_EVENTS(X) SCALAR_EVENTS(X) X(Metric, 31, 4, "wbbl")
 /* clang-format on */
 
 /* A zeroed one is closed, and drops what it is given. */
@@ -132,9 +138,9 @@ ALWAYS_INLINE void event_file_put(struct event_file *file, uint64_t time, uint8_
     file->events++;
 }
 
-#define AS_WRITER(name, type, letters)                                               \
+#define AS_WRITER(name, type, count, letters)                                        \
     enum {                                                                           \
-        FIELDS_OF_##name = sizeof letters - 1                                        \
+        FIELDS_OF_##name = count                                                     \
     };                                                                               \
     ALWAYS_INLINE void event_file_put_##name(struct event_file *file, uint64_t time, \
                                              const uint64_t *fields)                 \

@@ -24,6 +24,14 @@ static inline uint64_t clock_now(void)
     return clock_nanoseconds();
 }
 
+/* The CPU may read the counter ahead of earlier instructions, unless this comes between. */
+static inline void clock_wait_for_earlier_work(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+}
+
 /* Returns clock_now() and clock_nanoseconds() of one instant. */
 uint64_t clock_read_both(uint64_t *nanoseconds);
 

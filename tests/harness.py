@@ -30,6 +30,10 @@ ENVIRONMENT = {
     "OMP_NUM_THREADS": "2",
 }
 
+# For programs that wait until another thread has taken a task: LLVM's runtime does not always wake
+# a sleeping worker for one.
+AWAKE = {"KMP_BLOCKTIME": "infinite"}
+
 COMPILERS = {
     "clang": {".c": "clang-19", ".cpp": "clang++-19"},
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},

@@ -40,6 +40,8 @@ void note_lock_acquired(enum construct construct, uint64_t lock)
     if (!scope_closes())
         return;
     locks_held++;
+    /* Or the time could be from before the previous holder had the lock. */
+    clock_wait_for_earlier_work();
     NOTE(lock_acquired, thread_observe(), lock, construct);
 }
 

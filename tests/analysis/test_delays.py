@@ -25,7 +25,7 @@ def delays(request):
 
 def trace(directory, *command, ranks=None, threads=1):
     # LLVM's sleeping workers may never wake for a task.
-    env = {"OMP_NUM_THREADS": str(threads), "KMP_BLOCKTIME": "infinite"}
+    env = {"OMP_NUM_THREADS": str(threads), **harness.AWAKE}
     output = harness.trace(directory, *command, ranks=ranks, env=env)
     return harness.facts(output.stdout), harness.report(directory)
 

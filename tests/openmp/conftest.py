@@ -47,7 +47,7 @@ def record(tmp_path):
                                  "-fno-optimize-sibling-calls", compiler=compiler)
         directory = tmp_path / f"trace-{len(list(tmp_path.iterdir()))}"
         env = {"OMP_CANCELLATION": "true", "OMP_MAX_ACTIVE_LEVELS": "3",
-               "KMP_TEAMS_THREAD_LIMIT": "16", **(env or {})}
+               "KMP_TEAMS_THREAD_LIMIT": "16", **harness.AWAKE, **(env or {})}
         result = harness.trace(directory, binary, *arguments, env=env, **options)
         return Run(directory, harness.facts(result.stdout), archive.rank(directory), compiler)
     return run

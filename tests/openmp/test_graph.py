@@ -100,6 +100,11 @@ def test_a_random_program_gets_back_its_graph(record, compiler, tmp_path, seed):
     # libgomp 12 crashes, also untraced, if an if(0) task has to run a detached predecessor.
     if compiler == "gcc":
         del clauses[1 + seed % 2]
+    # LLVM 19 can lose a mutexinoutset task, also untraced, in a program with detached tasks.
+    elif seed % 2:
+        kinds.remove("mutexinoutset")
+    else:
+        clauses.remove("detach")
     names = itertools.count(1)
     tasks = generate(random.Random(seed), names, kinds, clauses)
     body = tmp_path / "body.h"

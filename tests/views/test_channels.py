@@ -20,8 +20,8 @@ def documented_states():
 class Run:
     def __init__(self, directory, detail):
         binary = harness.program("views/programs/states.c", "-fno-optimize-sibling-calls")
-        self.facts = harness.facts(
-            harness.trace(directory, binary, options=["--detail", detail]).stdout)
+        result = harness.trace(directory, binary, options=["--detail", detail], env=harness.AWAKE)
+        self.facts = harness.facts(result.stdout)
         self.archive = archive.rank(directory)
         harness.weft("paraver", directory)
         self.view = prv.Trace(directory / "paraver/trace.prv")

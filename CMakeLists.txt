@@ -23,9 +23,11 @@ target_compile_options(weft_options INTERFACE
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla -Wno-unused-parameter
   $<$<BOOL:${WEFT_STRICT}>:-Werror>)
 
-# GCC clears a small struct with `rep stos`, which takes as long as all the rest of an event.
-if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  target_compile_options(weft_options INTERFACE -mstringop-strategy=libcall)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Without the first, a prefetch for writing only reads. Without the second, GCC clears a small
+  # struct with `rep stos`, which takes as long as all the rest of an event.
+  target_compile_options(weft_options INTERFACE
+    -mprfchw $<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -43,9 +43,11 @@ static int check(const struct command *command, int argc, char **argv)
     g_auto(GStrv) operands = command_parse(command, argv, NULL, 1, 1);
     struct input input = {.quiet = true};
     g_autoptr(GError) error = NULL;
-    int status = input_open(&input, operands[0], &error) && input_run(&input, &error)
-                     ? judge(input.model, operands[0])
-                     : command_failed(error);
+    bool is_open = input_open(&input, operands[0], &error);
+    if (is_open)
+        input.model->lets_processes_run_ahead = true;
+    int status = is_open && input_run(&input, &error) ? judge(input.model, operands[0])
+                                                      : command_failed(error);
     input_clear(&input);
     return status;
 }

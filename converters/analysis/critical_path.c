@@ -43,6 +43,14 @@ static void take_latest_waits(struct walk *walk)
     walk->thread = (uint32_t)chosen.values[1];
 }
 
+/* A step of a process that ran ahead says nothing about how far the others have been read. */
+static inline bool sets_pace(const struct walk *walk, const struct step *step)
+{
+    const struct thread *threads = walk->model->threads;
+    return !step->is_ahead || walk->thread == UINT32_MAX ||
+           threads[step->thread].process == threads[walk->thread].process;
+}
+
 static void read_steps(void *context, const struct step *steps, size_t count)
 {
     struct walk *walk = context;
@@ -55,7 +63,7 @@ static void read_steps(void *context, const struct step *steps, size_t count)
                                                step->cause_thread, step->cause_time}});
             continue;
         }
-        while (walk->waits.count && ~walk->waits.at[0].key > step->time)
+        while (walk->waits.count && ~walk->waits.at[0].key > step->time && sets_pace(walk, step))
             take_latest_waits(walk);
         if (step->thread == walk->thread && step->time <= walk->time)
             go_back(walk, step->time, step->region);

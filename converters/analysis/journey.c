@@ -61,7 +61,8 @@ static inline uint8_t *begin_step(struct journey *journey, const struct thread *
         put(journey->block.bytes + journey->block.size, journey->model->now - journey->time);
     journey->time = journey->model->now;
     journey->steps++;
-    return put(at, (uint64_t)thread->index << 1 | is_wait);
+    return put(at, (uint64_t)thread->index << 2 | (journey->time > journey->model->settled) << 1 |
+                       is_wait);
 }
 
 static void on_status(void *context, const struct thread *thread, const struct status *before)
@@ -69,7 +70,7 @@ static void on_status(void *context, const struct thread *thread, const struct s
     struct journey *journey = context;
     const struct status *status = &thread->status;
     if (before->state == STATE_COMPUTE && thread->process->selected &&
-        journey->model->now <= journey->model->to)
+        journey->model->now <= journey->model->to && journey->model->now >= journey->last_work.time)
         journey->last_work = (struct moment){thread, journey->model->now};
     if (status->state == before->state && status->region == before->region)
         return;
@@ -104,7 +105,8 @@ static struct step *decode(const struct block *block, struct step *end)
         struct step *step = --end;
         step->time = time += take(&at);
         uint64_t head = take(&at);
-        step->thread = (uint32_t)(head >> 1);
+        step->thread = (uint32_t)(head >> 2);
+        step->is_ahead = head & 2;
         step->is_wait = head & 1;
         if (step->is_wait) {
             step->time -= take(&at);

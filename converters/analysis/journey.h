@@ -16,6 +16,7 @@ struct step {
     uint32_t region; /* index + 1, or 0 */
     uint8_t state;
     bool is_wait;
+    bool is_ahead; /* its process had run ahead of the others */
 };
 
 /* Gives the steps from the last to the first, some at a time and these in reverse too. A wait may

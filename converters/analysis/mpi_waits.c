@@ -11,6 +11,7 @@ struct caller {
     uint64_t cause_time;
     enum wait_kind kind;
     unsigned next_recent;
+    uint32_t idle; /* workers behind it at the end of its last call */
     struct {
         uint64_t begin, charged_until;
     } recent[RECENT_CALLS];
@@ -57,7 +58,7 @@ static void charge(struct mpi_waits *unit, enum wait_kind kind, const struct cal
     caller->recent[slot].charged_until = until;
     if (!call->region || !call->region->starts_mpi)
         waits_book_thread(unit->waits, kind, call->thread, call->region, cause,
-                          model_clip(unit->waits->model, from, until));
+                          model_clip(unit->waits->model, from, until), caller->idle);
     journey_note_wait(unit->waits->journey, call->thread, call->region, call->time,
                       (struct moment){cause.thread, until});
 }
@@ -96,7 +97,7 @@ static void charge_polls(struct mpi_waits *unit, const struct thread *thread,
                                             MIN(caller->cause_time, caller->polls_end)),
                          (double)(caller->polls_end - caller->polls_begin));
     waits_book_thread(unit->waits, caller->kind, thread, frame->region, caller->cause,
-                      (uint64_t)(share * (double)caller->poll_time));
+                      (uint64_t)(share * (double)caller->poll_time), caller->idle);
     if (caller->cause_time > caller->polls_begin)
         journey_note_wait(unit->waits->journey, thread, frame->region, unit->waits->model->now,
                           (struct moment){caller->cause.thread, caller->cause_time});
@@ -109,6 +110,7 @@ static void on_leave(void *context, const struct thread *thread, const struct fr
         return;
     struct caller *caller = &unit->callers[thread->index];
     uint64_t now = unit->waits->model->now;
+    caller->idle = waits_idle_behind(unit->waits, thread);
     if (caller->cause.thread) {
         if (caller->poll_time)
             charge_polls(unit, thread, frame, caller);

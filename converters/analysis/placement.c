@@ -5,6 +5,11 @@ struct cpu {
     const char *host;
     uint32_t number, busy, most_busy;
     uint64_t since, shared;
+    /* Not counted yet, since other processes may have earlier ones: a time, and a bit for a start.
+     */
+    uint64_t *changes;
+    uint32_t count, capacity;
+    bool is_unsorted;
 };
 
 struct placement {
@@ -27,26 +32,61 @@ static struct cpu *find_cpu(struct placement *placement, const struct thread *th
     return cpu;
 }
 
-static inline void occupy(struct cpu *cpu, uint64_t now, int change)
+static int by_time(const void *left, const void *right)
 {
-    if (cpu->busy > 1 && now > cpu->since) {
-        cpu->shared += now - cpu->since;
-        cpu->most_busy = MAX(cpu->most_busy, cpu->busy);
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void count_changes(struct cpu *cpu, uint64_t until)
+{
+    if (cpu->is_unsorted)
+        qsort(cpu->changes, cpu->count, sizeof *cpu->changes, by_time);
+    cpu->is_unsorted = false;
+    uint32_t done = 0;
+    for (uint64_t time; done < cpu->count && (time = cpu->changes[done] >> 1) <= until; done++) {
+        if (cpu->busy > 1 && time > cpu->since) {
+            cpu->shared += time - cpu->since;
+            cpu->most_busy = MAX(cpu->most_busy, cpu->busy);
+        }
+        cpu->since = time;
+        cpu->busy += cpu->changes[done] & 1 ? 1 : -1u;
     }
-    cpu->since = now;
-    cpu->busy += (uint32_t)change;
+    cpu->count -= done;
+    if (done)
+        memmove(cpu->changes, cpu->changes + done, cpu->count * sizeof *cpu->changes);
+}
+
+static inline void occupy(struct cpu *cpu, const struct model *model, bool starts)
+{
+    if (G_UNLIKELY(cpu->count == cpu->capacity)) {
+        count_changes(cpu, model->settled);
+        if (2 * cpu->count >= cpu->capacity)
+            cpu->changes = g_renew(uint64_t, cpu->changes, cpu->capacity = 2 * cpu->capacity + 8);
+    }
+    cpu->is_unsorted |= cpu->count && cpu->changes[cpu->count - 1] >> 1 > model->now;
+    cpu->changes[cpu->count++] = model->now << 1 | starts;
+}
+
+static void free_cpu(void *cpu)
+{
+    g_free(((struct cpu *)cpu)->changes);
+    g_free(cpu);
 }
 
 static void on_status(void *context, const struct thread *thread, const struct status *before)
 {
     struct placement *placement = context;
+    if (before->cpu == thread->status.cpu &&
+        (before->state == STATE_COMPUTE) == (thread->status.state == STATE_COMPUTE))
+        return;
     struct cpu **cpu = &placement->of_thread[thread->index];
     if (before->state == STATE_COMPUTE && *cpu)
-        occupy(*cpu, placement->model->now, -1);
+        occupy(*cpu, placement->model, false);
     if (before->cpu != thread->status.cpu)
         *cpu = thread->status.cpu == NO_CPU ? NULL : find_cpu(placement, thread);
     if (thread->status.state == STATE_COMPUTE && *cpu)
-        occupy(*cpu, placement->model->now, +1);
+        occupy(*cpu, placement->model, true);
 }
 
 static void *start(struct analysis *analysis)
@@ -54,7 +94,7 @@ static void *start(struct analysis *analysis)
     struct placement *placement = g_new(struct placement, 1);
     *placement =
         (struct placement){.model = analysis->model,
-                           .in_order = g_ptr_array_new_with_free_func(g_free),
+                           .in_order = g_ptr_array_new_with_free_func(free_cpu),
                            .of_thread = g_new0(struct cpu *, analysis->model->thread_count)};
     model_observe(analysis->model, &(struct observer){.status = on_status}, placement);
     return placement;
@@ -95,7 +135,8 @@ static json_t *list_shared(const struct placement *placement)
 {
     json_t *rows = json_array();
     for (unsigned i = 0; i < placement->in_order->len; i++) {
-        const struct cpu *cpu = placement->in_order->pdata[i];
+        struct cpu *cpu = placement->in_order->pdata[i];
+        count_changes(cpu, UINT64_MAX);
         if (cpu->shared)
             json_array_append_new(rows, json_pack("{ss sI sI sI}", "host", cpu->host, "cpu",
                                                   (json_int_t)cpu->number, "threads",

@@ -57,7 +57,8 @@ static void on_status(void *context, const struct thread *thread, const struct s
         return;
     struct waiter *waiter = &unit->waiters[thread->index];
     waits_book_thread(unit->waits, WAIT_DEVICE, thread, before->region, waiter->longest,
-                      model_clip(model, thread->since, model->now));
+                      model_clip(model, thread->since, model->now),
+                      waits_idle_behind(unit->waits, thread));
     if (waiter->last_end.time > thread->since)
         journey_note_wait(unit->waits->journey, thread, before->region, model->now,
                           waiter->last_end);
@@ -103,7 +104,8 @@ static void on_lock_acquire(void *context, const struct thread *thread, const st
         worst = &lock->longest;
     waits_book_thread(waits, WAIT_LOCK, thread, frame->region,
                       (struct cause){worst->thread, worst->region, worst->task},
-                      model_clip(waits->model, frame->begin, lock->last.end));
+                      model_clip(waits->model, frame->begin, lock->last.end),
+                      waits_idle_behind(waits, thread));
     journey_note_wait(waits->journey, thread, frame->region, waits->model->now,
                       (struct moment){lock->last.thread, lock->last.end});
 }

@@ -58,11 +58,10 @@ void waits_book(struct waits *waits, enum wait_kind kind, const struct region *p
 }
 
 void waits_book_thread(struct waits *waits, enum wait_kind kind, const struct thread *thread,
-                       const struct region *place, struct cause cause, uint64_t time)
+                       const struct region *place, struct cause cause, uint64_t time, uint32_t idle)
 {
     if (!scope_is_open(waits->scope, thread->process) || thread->kind == THREAD_HELPER)
         return;
-    uint64_t idle = thread->kind == THREAD_MAIN ? waits->idle_workers[thread->process->index] : 0;
     waits_book(waits, kind, place, cause, time, time * (1 + idle));
 }
 

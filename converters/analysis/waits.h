@@ -45,6 +45,12 @@ void waits_book(struct waits *waits, enum wait_kind kind, const struct region *p
 
 /* Books one thread's wait, as far as it is measured. */
 void waits_book_thread(struct waits *waits, enum wait_kind kind, const struct thread *thread,
-                       const struct region *place, struct cause cause, uint64_t time);
+                       const struct region *place, struct cause cause, uint64_t time,
+                       uint32_t idle);
+
+static inline uint32_t waits_idle_behind(const struct waits *waits, const struct thread *thread)
+{
+    return thread->kind == THREAD_MAIN ? waits->idle_workers[thread->process->index] : 0;
+}
 
 const char *wait_kind_key(enum wait_kind kind);

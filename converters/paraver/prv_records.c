@@ -10,8 +10,8 @@ static uint64_t since_start(const struct prv_records *records, uint64_t time)
 /* A copy of fixed size needs no call. */
 static inline uint8_t *put_place(uint8_t *at, const struct prv_row *row)
 {
-    memcpy(at, row->place_text, sizeof row->place_text);
-    return at + row->place_text[0];
+    memcpy(at, row->place, sizeof row->place);
+    return at + row->place_size;
 }
 
 static inline uint8_t *begin_record(struct prv_records *records, enum record_kind kind,
@@ -35,8 +35,7 @@ static inline void end_state(struct prv_records *records, struct prv_row *row)
 
 static inline void write_events(struct prv_records *records, struct prv_row *row)
 {
-    G_STATIC_ASSERT(sizeof row->place_text + sizeof row->events +
-                        CHANNEL_COUNT * (1 + LONGEST_VARINT) <=
+    G_STATIC_ASSERT(sizeof row->place + sizeof row->events + CHANNEL_COUNT * (1 + LONGEST_VARINT) <=
                     LONGEST_PAYLOAD);
     uint8_t *at = begin_record(records, RECORD_EVENTS, row, records->now);
     memcpy(at, row->events, sizeof row->events);
@@ -116,7 +115,8 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                 .state = first_state,
                                 .next_state = first_state,
                                 .state_since = model->from};
-        prv_print_place(row->place_text, places[i]);
+        uint8_t *end = varint_put(varint_put(row->place, places[i].cpu), places[i].task);
+        row->place_size = (uint8_t)(varint_put(end, places[i].thread) - row->place);
     }
     mark_application(records, 1);
 }

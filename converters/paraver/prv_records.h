@@ -8,8 +8,8 @@
 #include "converters/timeline/timeline.h"
 
 struct prv_row {
-    char place_text[PLACE_TEXT_SIZE];
-    uint8_t state, next_state, events_size;
+    uint8_t place[16]; /* as it stands in a record */
+    uint8_t place_size, state, next_state, events_size;
     bool touched, leads_task;
     uint64_t state_since;
     uint32_t changed; /* a bit for each channel whose `next` differs from what is `shown` */
@@ -39,7 +39,7 @@ void prv_advance(struct prv_records *records, uint64_t time);
 /* A row, to be changed at the model's present time by the three functions below. */
 static inline struct prv_row *prv_touch(struct prv_records *records, uint32_t index)
 {
-    if (records->model->now > records->now)
+    if (records->model->now != records->now)
         prv_advance(records, records->model->now);
     struct prv_row *row = &records->rows[index];
     if (!row->touched)

@@ -14,15 +14,18 @@ enum {
 };
 
 static char groups[GROUP + 1][GROUP_DIGITS];
+static uint8_t leading_zeros[GROUP];
 
 static void fill_groups(void)
 {
     static gsize done;
     if (!g_once_init_enter(&done))
         return;
-    for (unsigned number = 0; number < GROUP; number++)
+    for (unsigned number = 0; number < GROUP; number++) {
+        leading_zeros[number] = (number < 10) + (number < 100) + (number < 1000);
         for (unsigned rest = number, digit = GROUP_DIGITS; digit-- > 0; rest /= 10)
             groups[number][digit] = (char)('0' + rest % 10);
+    }
     g_once_init_leave(&done, 1);
 }
 
@@ -33,7 +36,7 @@ static inline uint8_t *print_group(uint8_t *out, uint64_t number)
 
 static inline uint8_t *print_first_group(uint8_t *out, uint64_t number)
 {
-    unsigned zeros = (number < 10) + (number < 100) + (number < 1000);
+    unsigned zeros = leading_zeros[number];
     memcpy(out, (const char *)groups + GROUP_DIGITS * number + zeros, GROUP_DIGITS);
     return out + GROUP_DIGITS - zeros;
 }
@@ -80,20 +83,11 @@ static inline uint8_t *print_time(uint8_t *out, uint64_t time)
     return print_group(print_group(out + leading.length, low / GROUP), low % GROUP);
 }
 
-void prv_print_place(char text[PLACE_TEXT_SIZE], struct place place)
-{
-    text[0] =
-        (char)g_snprintf(text, PLACE_TEXT_SIZE, ":%u:1:%u:%u", place.cpu, place.task, place.thread);
-}
-
 static inline uint8_t *print_place(uint8_t *out, const uint8_t **at)
 {
-    G_STATIC_ASSERT(PLACE_TEXT_SIZE <= BLOCK_SLACK);
-    uint8_t size = **at;
-    memcpy(out, *at, PLACE_TEXT_SIZE);
-    *out = ':';
-    *at += size;
-    return out + size;
+    out = mempcpy(print_field(out, varint_take(at)), ":1", 2);
+    out = print_field(out, varint_take(at));
+    return print_field(out, varint_take(at));
 }
 
 static inline uint8_t *print_type(uint8_t *out, uint64_t type)

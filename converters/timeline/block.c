@@ -59,12 +59,13 @@ const struct sorted_record *block_sort(const GByteArray *block, size_t *count)
     size_t timely_count = 0, late_count = 0;
     uint64_t latest = 0;
     for (; at < end; at += *at) {
-        const uint8_t *time = at + 1;
-        struct sorted_record record = {varint_take(&time), at};
-        records[timely_count] = late[late_count] = record;
-        timely_count += record.time >= latest;
-        late_count += record.time < latest;
-        latest = MAX(latest, record.time);
+        const uint8_t *digits = at + 1;
+        uint64_t time = varint_take(&digits);
+        bool is_late = time < latest;
+        *(is_late ? &late[late_count] : &records[timely_count]) = (struct sorted_record){time, at};
+        timely_count += !is_late;
+        late_count += is_late;
+        latest = MAX(latest, time);
     }
     late = sort_by_time(late, late_count, latest);
     *count = timely_count + late_count;

@@ -34,6 +34,12 @@ struct timeline {
 struct timeline *timeline_new(const char *path, struct model *model, GError **error);
 void timeline_free(struct timeline *timeline);
 
+/* Whether what the model saves by letting processes run ahead is worth the sorting here. */
+static inline bool timeline_prefers_running_ahead(const struct model *model)
+{
+    return model->thread_count >= 1024;
+}
+
 /* The block for that time, with room for a record. */
 struct block *timeline_make_room(struct timeline *timeline, uint64_t time);
 
@@ -45,6 +51,7 @@ static inline uint8_t *timeline_begin_record(struct timeline *timeline, uint64_t
         block = timeline_make_room(timeline, time);
     timeline->latest = MAX(timeline->latest, time);
     timeline->open = block;
+    __builtin_prefetch(block->buffer + block->used + UINT8_MAX - 1, true);
     return varint_put(block->buffer + block->used + 1, time - block->start);
 }
 

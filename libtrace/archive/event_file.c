@@ -4,8 +4,6 @@
 
 #include <otf2/OTF2_GeneralDefinitions.h>
 
-/* With its time stamp, its attributes, and the marks that may follow it. */
-#define LONGEST_EVENT 512
 #define LONGEST_WORD 5
 #define PROGRAM_BEGIN 83
 #define MOST_PROGRAM_WORDS 32768

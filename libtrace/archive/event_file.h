@@ -40,6 +40,9 @@
 #define WRITTEN_EVENTS(X) SCALAR_EVENTS(X) X(Metric, 31, 4, "wbbl")
 /* clang-format on */
 
+/* With its time stamp, its attributes, and the marks that may follow it. */
+#define LONGEST_EVENT 512
+
 /* A zeroed one is closed, and drops what it is given. */
 struct event_file {
     uint8_t *at, *end;
@@ -115,6 +118,7 @@ ALWAYS_INLINE uint8_t *event_file_stamp(struct event_file *file, uint8_t *at, ui
     if (G_UNLIKELY(time < file->time))
         file->went_back = true;
     file->time = time;
+    __builtin_prefetch(at + LONGEST_EVENT - 1, true); /* the writing thread has had it last */
     *at = MARK_TIMESTAMP;
     return encode_fixed(at + 1, time);
 }

@@ -4,6 +4,7 @@
 #include "libtrace/model/heap.h"
 #include "libtrace/model/history.h"
 #include "libtrace/model/model.h"
+#include "libtrace/stream/stream.h"
 
 #define MOST_OBSERVERS 16
 
@@ -53,6 +54,7 @@ struct engine {
     struct heap polls;   /* when folded calls turn into the program's own time */
     struct history history;
     uint64_t messages;
+    uint64_t latest; /* time of an event */
     GError *error;
 };
 
@@ -123,6 +125,9 @@ void communicators_build(struct engine *engine);
 /* Of the thread's process among the members, or DEF_NONE. */
 uint32_t communicator_position(const struct communicator *communicator,
                                const struct thread *thread);
+
+/* grouping.c: false if events must come in strict order. */
+bool group_by_process(struct engine *engine, struct grouping *grouping);
 
 /* window.c */
 void window_open(struct engine *engine);

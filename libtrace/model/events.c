@@ -1,6 +1,5 @@
 /* Runs the model: hands each event to the part that interprets it. */
 #include "libtrace/model/engine.h"
-#include "libtrace/stream/stream.h"
 
 #define PREFETCH_DISTANCE 8
 #define BATCHES_BETWEEN_PROGRESS 256
@@ -210,7 +209,7 @@ static bool ring_alarms(struct engine *engine, uint64_t time)
             return !window_is_settled(engine);
         }
         if (polls < edge) {
-            model->now = polls;
+            model->settled = model->now = polls;
             frame_end_polls(engine, &model->threads[heap_pop(&engine->polls).values[0]]);
         } else if (!engine->in_window) {
             model->now = model->from;
@@ -228,6 +227,7 @@ static bool run_batch(struct engine *engine, const struct batch *batch)
 {
     for (unsigned i = 0; i < batch->count; i++) {
         const struct event *event = &batch->events[i];
+        __builtin_prefetch(&batch->events[(i + 3 * PREFETCH_DISTANCE) % BATCH_EVENTS]);
         if (i + PREFETCH_DISTANCE < batch->count) {
             const char *later =
                 (const char *)engine->by_location[event[PREFETCH_DISTANCE].location];
@@ -237,6 +237,9 @@ static bool run_batch(struct engine *engine, const struct batch *batch)
         if (G_UNLIKELY(event->time >= engine->next_alarm) && !ring_alarms(engine, event->time))
             return false;
         engine->model.now = event->time;
+        if (!(event->flags & EVENT_IS_AHEAD))
+            engine->model.settled = event->time;
+        engine->latest = MAX(engine->latest, event->time);
         engine->model.events++;
         struct thread *thread = engine->by_location[event->location];
         if (G_UNLIKELY(!thread->alive))
@@ -292,13 +295,17 @@ static void finish(struct engine *engine)
 bool model_run(struct model *model, GError **error)
 {
     struct engine *engine = (struct engine *)model;
-    struct stream *stream = stream_open(model->archive, NULL, model->thread_count, true, error);
+    struct grouping grouping;
+    struct stream *stream =
+        stream_open(model->archive, NULL, model->thread_count,
+                    group_by_process(engine, &grouping) ? &grouping : NULL, true, error);
     if (!stream)
         return false;
     for (uint32_t i = 0; i < model->thread_count; i++)
         team_begin_own(&model->threads[i]);
     engine->stopped_early = !run_stream(engine, stream);
     stream_close(stream);
+    model->settled = model->now = MAX(model->now, engine->latest);
     model->end = MIN(model->now, model->to);
     if (engine->error)
         memset(engine->audiences, 0, sizeof engine->audiences);

@@ -88,7 +88,7 @@ struct foresight *foresight_gather(struct model *model, const struct process *pr
 
     GError *error = NULL;
     struct stream *stream =
-        stream_open(model->archive, locations, process->thread_count, false, &error);
+        stream_open(model->archive, locations, process->thread_count, NULL, false, &error);
     for (const struct batch *batch;
          stream && (batch = stream_next(stream, &error)) && batch->count;)
         for (unsigned i = 0; i < batch->count; i++)

@@ -95,6 +95,10 @@ struct model {
     uint64_t from, to;
     /* Go on past `to` until the waits under way there are over, so that their causes show. */
     bool finishes_waits;
+    /* Faster for many threads: between its MPI calls a process may run ahead of the others, so that
+     * `now` rises only within each. Everything before `settled` has been shown. */
+    bool lets_processes_run_ahead;
+    uint64_t settled;
     /* Results of the run. */
     uint64_t end; /* of the trace, or `to` if that is earlier */
     uint64_t events;

@@ -3,7 +3,7 @@
 /* How many records may lie between a fork or a collective's begin and what completes it. */
 #define LOOK_AHEAD 256
 
-static inline const uint8_t *take_record(struct record_file *file, GError **error)
+ALWAYS_INLINE const uint8_t *take_record(struct record_file *file, GError **error)
 {
     if (!record_is_bare(*file->at))
         return record_file_take(file, error);
@@ -20,7 +20,7 @@ static inline const uint8_t *take_record(struct record_file *file, GError **erro
     return file->at - length - 1;
 }
 
-static inline bool advance(struct cursor *cursor, GError **error)
+ALWAYS_INLINE bool advance(struct cursor *cursor, GError **error)
 {
     struct record_file *file = &cursor->file;
     while (record_file_need(file, 1, error)) {
@@ -89,8 +89,9 @@ static uint64_t read_attribute_value(const struct cursor *cursor, const struct d
     }
 }
 
-static bool read_attributes(struct cursor *cursor, const struct decoding *decoding,
-                            struct event *event, union event_value **values, GError **error)
+G_GNUC_NO_INLINE static bool read_attributes(struct cursor *cursor, const struct decoding *decoding,
+                                             struct event *event, union event_value **values,
+                                             GError **error)
 {
     struct record_file *file = &cursor->file;
     const uint8_t *at = record_file_take(file, error);
@@ -129,7 +130,7 @@ static bool read_attributes(struct cursor *cursor, const struct decoding *decodi
         fields break;
 
 /* Returns where the fields end. */
-static inline const uint8_t *read_fields(const struct cursor *cursor,
+ALWAYS_INLINE const uint8_t *read_fields(const struct cursor *cursor,
                                          const struct decoding *decoding, unsigned type,
                                          const uint8_t *at, struct event *event)
 {
@@ -157,8 +158,8 @@ static const uint8_t *read_metric_values(const uint8_t *at, const uint8_t *end, 
 
 /* Gives the event the fields of the next record of the wanted type, unless one of its own type
  * comes first. Damage is left for the real reading to find. */
-static void look_ahead(struct cursor *cursor, const struct decoding *decoding, unsigned wanted,
-                       struct event *event)
+G_GNUC_NO_INLINE static void look_ahead(struct cursor *cursor, const struct decoding *decoding,
+                                        unsigned wanted, struct event *event)
 {
     const struct cursor before = *cursor;
     struct record_file *file = &cursor->file;
@@ -211,4 +212,35 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
         return false;
     event->flags |= cursor->finished ? EVENT_IS_LAST : 0;
     return true;
+}
+
+/* Loads that many bytes, or the rest of the file. */
+static inline bool look_at(struct record_file *file, uint64_t bytes, GError **error)
+{
+    return G_LIKELY((uint64_t)(file->end - file->at) >= bytes) ||
+           record_file_need(file, MIN(bytes, file->size - record_file_offset(file)), error);
+}
+
+bool cursor_is_at_local_event(struct cursor *cursor, const struct decoding *decoding,
+                              GError **error)
+{
+    const unsigned head = 8; /* the type, the length and a reference */
+    struct record_file *file = &cursor->file;
+    if (!look_at(file, head, error))
+        return false;
+    unsigned list = *file->at == MARK_ATTRIBUTES ? 2 + file->at[1] : 0;
+    if (list && (file->at[1] == UINT8_MAX || !look_at(file, list + head, error) ||
+                 list > file->end - file->at))
+        return false;
+    const uint8_t *at = file->at + list;
+    unsigned type = *at++;
+    if (type == EVENT_ENTER || type == EVENT_LEAVE) {
+        uint32_t region = RESOLVE(REGION, REGION, record_number(&at));
+        return region != DEF_NONE && decoding->is_local_region[region];
+    }
+    if (type == EVENT_PARAMETER && *at++ != UINT8_MAX) {
+        uint32_t parameter = RESOLVE(PARAMETER, PARAMETER, record_number(&at));
+        return parameter != DEF_NONE && decoding->is_local_parameter[parameter];
+    }
+    return (type >= EVENT_FORK && type <= EVENT_TASK_COMPLETE) || type == EVENT_METRIC;
 }

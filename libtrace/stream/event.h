@@ -58,6 +58,7 @@ enum event_kind {
 enum event_flag {
     EVENT_WENT_BACK = 1 << 0, /* the file's time was before the previous event's; it was raised */
     EVENT_IS_LAST = 1 << 1,   /* of its location */
+    EVENT_IS_AHEAD = 1 << 2,  /* other groups may still have earlier events */
 };
 
 /* A FORK has the `ref` of the TEAM_BEGIN that follows it, and a COLLECTIVE_BEGIN the fields of

@@ -5,7 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool record_file_damaged(const struct record_file *file, const char *cause, GError **error)
+__attribute__((cold)) bool record_file_damaged(const struct record_file *file, const char *cause,
+                                               GError **error)
 {
     fail(error, "%s: damaged near byte %" PRIu64 ": %s", file->path,
          MIN(record_file_offset(file), file->size), cause);
@@ -30,7 +31,7 @@ static bool read_window(struct record_file *file, size_t bytes, GError **error)
     return got > 0;
 }
 
-bool record_file_refill(struct record_file *file, uint64_t bytes, GError **error)
+G_GNUC_NO_INLINE bool record_file_refill(struct record_file *file, uint64_t bytes, GError **error)
 {
     uint64_t offset = record_file_offset(file);
     if (offset > file->size || bytes > file->size - offset)

@@ -72,7 +72,7 @@ static inline uint64_t record_number(const uint8_t **at)
 
 /* With file->at on the type of a record that states its length: loads the record, moves past it,
  * and returns its fields, which end at file->at. NULL on failure. */
-static inline const uint8_t *record_file_take(struct record_file *file, GError **error)
+ALWAYS_INLINE const uint8_t *record_file_take(struct record_file *file, GError **error)
 {
     if (!record_file_need(file, 2, error))
         return NULL;

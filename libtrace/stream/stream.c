@@ -1,10 +1,12 @@
 #include "libtrace/stream/stream.h"
 
 #include "libtrace/stream/cursor.h"
+#include "libtrace/stream/tournament.h"
 
 #include <unistd.h>
 
 #define BATCHES 8
+#define PREFETCH_DISTANCE 16
 /* The locations share this much for their windows, within the bounds for one. */
 #define WINDOWS_SIZE (128u << 20)
 #define SMALLEST_WINDOW (2u << 10)
@@ -12,17 +14,18 @@
 #define NANOSECONDS_PER_SECOND 1000000000u
 #define SCALE_BITS 64
 
-/* A cursor's ticks above its index, so that one comparison orders two of them. */
-__extension__ typedef unsigned __int128 order_key;
-#define NO_KEY (~(order_key)0)
+/* How many events a group may run ahead at a time. */
+#define LONGEST_TURN 512
 
 struct stream {
     struct decoding decoding;
     GHashTable *translations;
     struct cursor *cursors;
     uint32_t count;
-    /* A tournament: node n has the loser of its subtree, and node 0 the overall winner. */
-    order_key *tree;
+    struct tournament *groups, among_groups;
+    order_key *nodes;
+    uint32_t turn;         /* how many events the winning group has run ahead */
+    uint64_t strict_until; /* no group runs ahead before that time */
     uint64_t start, whole_scale, fraction_scale; /* nanoseconds a tick, in fixed point */
     struct batch *batches, *current;
     GAsyncQueue *empty, *full;
@@ -31,33 +34,13 @@ struct stream {
     GError *error; /* of the decoder, which then hands over an empty batch */
 };
 
+/* A cursor's ticks above its index, so that one comparison orders two of them. */
 static inline order_key key_of(const struct stream *stream, uint32_t index)
 {
     const struct cursor *cursor = &stream->cursors[index];
     return cursor->finished
                ? NO_KEY
                : (order_key)cursor->ticks << 64 | (uint64_t)cursor->shift << 32 | index;
-}
-
-/* Fills the subtree's losers and returns its winner. */
-static order_key play(struct stream *stream, size_t node)
-{
-    if (node >= stream->count)
-        return key_of(stream, (uint32_t)(node - stream->count));
-    order_key left = play(stream, 2 * node), right = play(stream, 2 * node + 1);
-    stream->tree[node] = MAX(left, right);
-    return MIN(left, right);
-}
-
-static inline order_key replay(struct stream *stream, uint32_t index)
-{
-    order_key winner = key_of(stream, index);
-    for (size_t node = ((size_t)stream->count + index) / 2; node; node /= 2) {
-        order_key other = stream->tree[node];
-        stream->tree[node] = MAX(other, winner);
-        winner = MIN(other, winner);
-    }
-    return winner;
 }
 
 static inline uint64_t to_nanoseconds(const struct stream *stream, uint64_t ticks)
@@ -68,24 +51,58 @@ static inline uint64_t to_nanoseconds(const struct stream *stream, uint64_t tick
     return (uint64_t)MIN(time, INT64_MAX);
 }
 
+/* Events of one time stay together. */
+static inline bool may_run_ahead(struct stream *stream, order_key last, order_key next,
+                                 const struct event *event)
+{
+    /* Folded polls end without an event, so the others must not pass that time unawares. */
+    if (G_UNLIKELY(event_has(event, ATTRIBUTE_POLL_TIME)))
+        stream->strict_until =
+            MAX(stream->strict_until,
+                event->time + MIN(event_attribute(event, ATTRIBUTE_POLL_TIME), INT64_MAX));
+    return next != NO_KEY && event->time >= stream->strict_until &&
+           (stream->turn < LONGEST_TURN || next >> 64 == last >> 64) &&
+           cursor_is_at_local_event(&stream->cursors[(uint32_t)next], &stream->decoding,
+                                    &stream->error);
+}
+
+/* Finds the cursor to go on with after that one. */
+static inline order_key choose_next(struct stream *stream, order_key last,
+                                    const struct event *event)
+{
+    const struct cursor *cursor = &stream->cursors[(uint32_t)last];
+    order_key next = key_of(stream, (uint32_t)last);
+    if (next != last)
+        next = tournament_replay(&stream->groups[cursor->group], cursor->seat, next);
+    if (stream->among_groups.players == 1)
+        return next;
+    if (may_run_ahead(stream, last, next, event)) {
+        stream->turn++;
+        return next;
+    }
+    stream->turn = 0;
+    return tournament_replay(&stream->among_groups, cursor->group, next);
+}
+
 static void fill(struct stream *stream, struct batch *batch)
 {
     union event_value *values = batch->values;
     const union event_value *last = values + G_N_ELEMENTS(batch->values) - EVENT_MOST_VALUES;
-    order_key winner = stream->tree[0];
+    order_key winner = stream->among_groups.nodes[0];
     unsigned count = 0;
     for (; winner != NO_KEY && count < BATCH_EVENTS && values <= last; count++) {
         struct event *event = &batch->events[count];
-        if (!cursor_read(&stream->cursors[(uint32_t)winner], &stream->decoding, event, &values,
-                         &stream->error)) {
-            count = 0;
+        /* The other thread has had this memory last. */
+        __builtin_prefetch(&batch->events[(count + PREFETCH_DISTANCE) % BATCH_EVENTS], true);
+        if (stream->error || !cursor_read(&stream->cursors[(uint32_t)winner], &stream->decoding,
+                                          event, &values, &stream->error))
             break;
-        }
         event->time = to_nanoseconds(stream, (uint64_t)(winner >> 64));
-        winner = replay(stream, (uint32_t)winner);
+        event->flags |= stream->turn ? EVENT_IS_AHEAD : 0;
+        winner = choose_next(stream, winner, event);
     }
-    stream->tree[0] = winner;
-    batch->count = count;
+    stream->among_groups.nodes[0] = winner;
+    batch->count = stream->error ? 0 : count;
 }
 
 static void *decode_ahead(void *data)
@@ -176,6 +193,32 @@ static bool open_cursor(struct stream *stream, struct cursor *cursor, const stru
            cursor_advance(cursor, error);
 }
 
+static void start_tournaments(struct stream *stream, const struct grouping *grouping)
+{
+    uint32_t count = grouping ? grouping->count : 1;
+    struct tournament *groups = stream->groups = g_new0(struct tournament, count);
+    for (uint32_t i = 0; i < stream->count; i++) {
+        struct cursor *cursor = &stream->cursors[i];
+        cursor->group = grouping ? grouping->group_of[cursor->location] : 0;
+        cursor->seat = groups[cursor->group].players++;
+    }
+    order_key *nodes = stream->nodes = g_new(order_key, (size_t)stream->count + count);
+    stream->among_groups = (struct tournament){nodes, count};
+    nodes += count;
+    for (uint32_t i = 0; i < count; nodes += groups[i++].players)
+        groups[i].nodes = nodes;
+
+    /* The players' keys lie as the nodes do. */
+    g_autofree order_key *keys = g_new(order_key, (size_t)stream->count + count);
+    for (uint32_t i = 0; i < stream->count; i++) {
+        const struct cursor *cursor = &stream->cursors[i];
+        keys[groups[cursor->group].nodes - stream->nodes + cursor->seat] = key_of(stream, i);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = tournament_play(&groups[i], keys + (groups[i].nodes - stream->nodes));
+    stream->nodes[0] = tournament_play(&stream->among_groups, keys);
+}
+
 static void start_decoder(struct stream *stream)
 {
     stream->empty = g_async_queue_new();
@@ -187,7 +230,8 @@ static void start_decoder(struct stream *stream)
 }
 
 struct stream *stream_open(const struct archive_reader *archive, const uint32_t *locations,
-                           uint32_t count, bool threaded, GError **error)
+                           uint32_t count, const struct grouping *grouping, bool threaded,
+                           GError **error)
 {
     struct layout layout;
     if (!read_layout(archive, &layout, error))
@@ -196,11 +240,11 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
     uint64_t rate = definitions->clock.ticks_per_second;
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){
-        .decoding = {definitions, find_attributes(definitions)},
+        .decoding = {definitions, grouping ? grouping->is_local_region : NULL,
+                     grouping ? grouping->is_local_parameter : NULL, find_attributes(definitions)},
         .translations = translations_new(),
         .cursors = g_new0(struct cursor, count),
         .count = count,
-        .tree = g_new(order_key, (size_t)count + 1),
         .whole_scale = NANOSECONDS_PER_SECOND / rate,
         /* Rounded up, so that a whole number of nanoseconds stays one. */
         .fraction_scale =
@@ -216,8 +260,8 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
             return NULL;
         }
     }
-    stream->tree[0] = count ? play(stream, 1) : NO_KEY;
-    stream->start = (uint64_t)(stream->tree[0] >> 64);
+    start_tournaments(stream, grouping);
+    stream->start = (uint64_t)(stream->nodes[0] >> 64);
     if (threaded)
         start_decoder(stream);
     return stream;
@@ -238,7 +282,8 @@ void stream_close(struct stream *stream)
     g_hash_table_unref(stream->translations);
     g_free(stream->decoding.attributes);
     g_free(stream->cursors);
-    g_free(stream->tree);
+    g_free(stream->groups);
+    g_free(stream->nodes);
     g_free(stream->batches);
     g_free(stream);
 }

@@ -14,10 +14,21 @@ struct batch {
 
 struct stream;
 
+/* With thousands of locations, strict order makes each event a miss in the CPU's caches. So a
+ * group of locations may run ahead of the others, through events that concern nobody else. Each
+ * group stays in order, and any other event still comes after all earlier ones. */
+struct grouping {
+    uint32_t count;
+    const uint32_t *group_of;                         /* each location */
+    const bool *is_local_region, *is_local_parameter; /* for each definition */
+};
+
 /* `locations` are indexes in the definitions; NULL stands for all. Time 0 is the first event of
- * those locations. With `threaded`, a second thread decodes while the caller works. */
+ * those locations. With `threaded`, a second thread decodes while the caller works. `grouping` may
+ * be NULL, and must last as long as the stream. */
 struct stream *stream_open(const struct archive_reader *archive, const uint32_t *locations,
-                           uint32_t count, bool threaded, GError **error);
+                           uint32_t count, const struct grouping *grouping, bool threaded,
+                           GError **error);
 /* Valid until the next call. NULL on failure. */
 const struct batch *stream_next(struct stream *stream, GError **error);
 void stream_close(struct stream *stream);

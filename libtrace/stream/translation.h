@@ -28,11 +28,11 @@ const struct translation *translation_load(GHashTable *translations, char *path,
                                            uint32_t chunk_size, GError **error);
 
 /* An id that the table lacks stays as it is. */
-static inline uint32_t translation_map(const struct translation *translation, OTF2_MappingType type,
+ALWAYS_INLINE uint32_t translation_map(const struct translation *translation, OTF2_MappingType type,
                                        uint32_t id)
 {
     const struct mapping *mapping = &translation->mappings[type];
-    if (id < mapping->count)
+    if (G_LIKELY(id < mapping->count))
         return mapping->dense[id];
     void *found = id_map_get(&mapping->sparse, id);
     return found ? (uint32_t)(GPOINTER_TO_SIZE(found) - 1) : id;

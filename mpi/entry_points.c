@@ -58,7 +58,8 @@ static __attribute__((noinline)) word intercept(struct entry *entry, const void 
     }
 
     call.is_noted = is_traced && is_recording(GROUP_MPI);
-    if (LIKELY(call.is_noted))
+    /* Programs call MPI_Pcontrol from any thread, whatever their level of threading. */
+    if (LIKELY(call.is_noted && call.row->shape != SHAPE_CONTROL))
         skipped_note();
     call.site = site_of(call.return_address);
     open_call_frame = frame;

@@ -17,6 +17,7 @@ struct library {
     MPI_Datatype no_type, byte;
     MPI_File no_file;
     MPI_Op no_op;
+    bool is_concurrent; /* MPI_THREAD_MULTIPLE */
 };
 extern struct library library;
 

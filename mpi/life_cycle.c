@@ -28,7 +28,9 @@ static int close_down(MPI_Comm comm, int key, void *value, void *state)
 
 static void start_tracing(bool is_recorded)
 {
-    int rank, ranks, key;
+    int rank, ranks, key, level;
+    PMPI(Query_thread)(&level);
+    library.is_concurrent = level == MPI_THREAD_MULTIPLE;
     PMPI(Comm_rank)(library.world, &rank);
     PMPI(Comm_size)(library.world, &ranks);
     recorder_set_rank((uint32_t)rank, (uint32_t)ranks);

@@ -22,17 +22,19 @@ void wrap_free_window(struct call *call)
 
 void wrap_access(struct call *call)
 {
-    struct record_mpi_access access = {.window = HANDLE_NUMBER(ARG(MPI_Win, window)),
-                                       .peer = noted_peer(ARG(int, peer))};
     bool is_single = HAS(type) && !HAS(count);
-    if (is_single)
-        access.received = bytes_of(1, ARG(MPI_Datatype, type));
-    else
-        access.received = bytes_of(COUNT(recv_count), ARG(MPI_Datatype, recv_type));
+    uint64_t sent = 0, received = is_single
+                                      ? bytes_of(1, ARG(MPI_Datatype, type))
+                                      : bytes_of(COUNT(recv_count), ARG(MPI_Datatype, recv_type));
     if (!HAS(op) || ARG(MPI_Op, op) != library.no_op)
-        access.sent = bytes_of(is_single ? 1 + (call->row->variant == RMA_SWAP) : COUNT(count),
-                               ARG(MPI_Datatype, type));
-    perform(call, &(struct operation){RECORD_mpi_access, .access = access});
+        sent = bytes_of(is_single ? 1 + (call->row->variant == RMA_SWAP) : COUNT(count),
+                        ARG(MPI_Datatype, type));
+    struct operation operation = {RECORD_mpi_access,
+                                  .access = {.window = HANDLE_NUMBER(ARG(MPI_Win, window)),
+                                             .peer = noted_peer(ARG(int, peer)),
+                                             .sent = sent,
+                                             .received = received}};
+    perform(call, &operation);
 }
 
 void wrap_epoch(struct call *call)

@@ -107,29 +107,32 @@ def measure(workload, prefix, operations, folder):
     return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024)
 
 
-def medians(samples):
+def median_added(samples, untraced):
+    """Each run counts against the untraced one of its round, since the machine's speed drifts."""
     if None in samples:
         return None
-    return Sample(*map(statistics.median, zip(*map(dataclasses.astuple, samples))))
+    rounds = [[ours - base for ours, base in zip(*map(dataclasses.astuple, pair))]
+              for pair in zip(samples, untraced)]
+    return Sample(*map(statistics.median, zip(*rounds)))
 
 
-def print_rows(name, workload, results):
-    base = results.pop("untraced")
-    print(f"{name:17} {'untraced':10} {f'({base.in_run:.0f})':>10}")
-    added = {tool: (sample.in_run - base.in_run, sample.total - base.total)
-             for tool, sample in results.items() if sample}
-    for tool, sample in results.items():
-        if not sample:
+def print_rows(name, workload, samples):
+    untraced = samples.pop("untraced")
+    base = statistics.median(sample.in_run for sample in untraced)
+    print(f"{name:17} {'untraced':10} {f'({base:.0f})':>10}")
+    results = {tool: median_added(runs, untraced) for tool, runs in samples.items()}
+    ours = results["weft"]
+    for tool, added in results.items():
+        if not added:
             print(f"{'':17} {tool:10} fails")
             continue
-        row = (f"{'':17} {tool:10} {added[tool][0]:10.0f} {added[tool][1]:10.0f} "
-               f"{sample.size:8.0f} {sample.memory - base.memory:7.1f}")
-        # A peer that wrote next to nothing has not recorded this kernel.
-        if tool not in ("weft", FLOOR) and sample.size < 1:
+        row = (f"{'':17} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
+               f"{added.size:8.0f} {added.memory:7.1f}")
+        is_peer = tool not in ("weft", FLOOR)
+        if is_peer and added.size < 1:
             row += "   records nothing"
-        elif tool not in ("weft", FLOOR) and "weft" in added:
-            ratios = [ours / theirs for ours, theirs in zip(added["weft"], added[tool])]
-            row += f" {ratios[0]:7.2f} {ratios[1]:6.2f}"
+        elif is_peer and ours:
+            row += f" {ours.in_run / added.in_run:7.2f} {ours.total / added.total:6.2f}"
             if tool == "EZTrace" and workload.goal:
                 row += f"   goals {workload.goal}, 0.5"
         print(row, flush=True)
@@ -168,7 +171,7 @@ def main():
             for tool, prefix in tools.items():
                 if None not in samples[tool]:
                     samples[tool].append(measure(workload, prefix, operations, options.folder))
-        print_rows(name, workload, {tool: medians(samples[tool]) for tool in tools})
+        print_rows(name, workload, samples)
 
 
 if __name__ == "__main__":

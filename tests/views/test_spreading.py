@@ -47,7 +47,7 @@ def test_merging_under_mpirun(job):
 def test_sealing_a_killed_job_under_mpirun(tmp_path):
     doomed = program("views/programs/doomed.c", mpi=True)
     run([*MPIRUN, "-n", 4, WEFT, "run", "-o", tmp_path, doomed], status=None)
-    assert not any(tmp_path.glob("rank-*/traces.otf2"))
+    assert any(tmp_path.glob("journals/*/*.journal"))
     run([*MPIRUN, "-n", 3, WEFT, "paraver", tmp_path])
     assert [message[:4] for message in prv.Trace(tmp_path / "paraver/trace.prv").messages()] == [
         (rank, (rank + 1) % 4, 4, 5) for rank in range(4)]

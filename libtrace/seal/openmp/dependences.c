@@ -204,8 +204,13 @@ static int by_number(const void *left, const void *right)
 
 static void sort_by_first_number(GArray *array)
 {
-    if (array->len > 1)
-        g_array_sort(array, by_number);
+    size_t size = array->len > 1 ? g_array_get_element_size(array) : 0;
+    for (unsigned i = 1; i < array->len; i++) {
+        if (by_number(array->data + (i - 1) * size, array->data + i * size) > 0) {
+            g_array_sort(array, by_number);
+            return;
+        }
+    }
 }
 
 static void access_all(struct seal_thread *thread, struct dependence_graph *graph, GArray *list,

@@ -52,6 +52,11 @@ def run(command, status=0, env=None, timeout=TIMEOUT, **options):
     return result
 
 
+def without_sanitizers(libraries):
+    """Leaves out what the builds of scripts/sanitize add."""
+    return [name for name in libraries if not Path(name).name.startswith(("libasan", "libubsan"))]
+
+
 def weft(*arguments, **options):
     return run([WEFT, *arguments], **options)
 

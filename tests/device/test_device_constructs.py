@@ -195,7 +195,7 @@ def test_tracing_loads_no_other_library(tmp_path, scenes):
                 if "calling init: " in line and "/proc/" not in line and "/tmp/tmpfile" not in line}
 
     added = loaded("traced", harness.WEFT, "run", "-o", tmp_path / "t", "--") ^ loaded("plain")
-    assert added == {str(harness.BUILD / "lib" / "libweft.so")}
+    assert harness.without_sanitizers(added) == [str(harness.BUILD / "lib" / "libweft.so")]
 
 
 def test_kernels_of_a_plug_in_are_found_and_demangled(tmp_path):

@@ -61,7 +61,8 @@ def test_an_installation_knows_nothing_of_where_it_came_from(prefix, tmp_path):
 def test_a_library_needs_libc_alone_and_exports_only_what_others_call(prefix, name):
     library = prefix / "lib" / name
     needed = re.findall(r"NEEDED +(\S+)", harness.run(["objdump", "-p", library]).stdout)
-    assert [each for each in needed if not each.startswith("ld-")] == ["libc.so.6"]
+    assert [each for each in harness.without_sanitizers(needed)
+            if not each.startswith("ld-")] == ["libc.so.6"]
     printed = harness.run(["nm", "-D", "--defined-only", library]).stdout
     exported = set(re.findall(r" [^A] (\w+)", printed))
     interposed = re.compile(r"(?i:p?mpix?_)|GOMP_|ompt?_|__kmpc_|__tgt_|_ZN4llvm")

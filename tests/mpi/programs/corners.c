@@ -79,8 +79,13 @@ static void errors(void)
 
 static jmp_buf before_the_error;
 
+/* There if weft is built with AddressSanitizer, which then is loaded too late to see a jump. */
+void __asan_handle_no_return(void) __attribute__((weak));
+
 static void jump_out(MPI_Comm *comm, int *error, ...)
 {
+    if (__asan_handle_no_return)
+        __asan_handle_no_return();
     longjmp(before_the_error, 1);
 }
 

@@ -36,15 +36,19 @@ bool thread_make_room(uint64_t clock, size_t size);
 void thread_note_binding(uint64_t clock);
 void thread_note_changes(uint64_t clock, int cpu);
 
+static inline __attribute__((always_inline)) bool thread_is_ready(uint64_t clock, size_t size)
+{
+    const struct lane *lane = &this_thread.lane;
+    return LIKELY(lane_has_room(lane, size) && lane_is_in_epoch(lane, clock)) ||
+           thread_make_room(clock, size);
+}
+
 static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint64_t clock,
                                                               const void *fields, size_t size,
                                                               const void *tail, size_t tail_size)
 {
-    struct lane *lane = &this_thread.lane;
-    size_t whole = sizeof(record_stamp) + size + tail_size;
-    if (LIKELY(lane_has_room(lane, whole) && lane_is_in_epoch(lane, clock)) ||
-        thread_make_room(clock, whole))
-        lane_append(lane, kind, clock, fields, size, tail, tail_size);
+    if (thread_is_ready(clock, sizeof(record_stamp) + size + tail_size))
+        lane_append(&this_thread.lane, kind, clock, fields, size, tail, tail_size);
 }
 
 /* NOTE(task_switch, clock_now(), .next = id). Callers ask is_recording() first. */
@@ -83,7 +87,7 @@ static inline void *thread_fields_before(struct mark mark, size_t size)
 
 /* Reads the clock, and also keeps the thread's CPU and the clock pairs up to date. For places
  * where a thread may just have slept: the start of a team or task, the end of a wait. */
-static inline uint64_t thread_observe(void)
+static inline __attribute__((always_inline)) uint64_t thread_observe(void)
 {
     uint64_t clock = clock_now();
     int cpu = sched_getcpu();

@@ -67,7 +67,7 @@ extern _Atomic bool mpi_is_traced;
  * Unlike a flag, this recovers when an error handler throws or jumps out of a call. */
 extern _Thread_local uintptr_t open_call_frame;
 
-static inline word call_with(any_function *function, const word *w)
+static inline __attribute__((always_inline)) word call_with(any_function *function, const word *w)
 {
     return function(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
                     w[13], w[14]);

@@ -17,12 +17,11 @@ static inline uint16_t *repeat_slot(uint64_t key)
 }
 
 /* The fields of a record of that kind that many bytes back, or NULL. */
-static inline const void *repeat_candidate(uint16_t distance, uint8_t kind, size_t size,
-                                           uint64_t clock)
+static inline __attribute__((always_inline)) const void *repeat_candidate(uint16_t distance,
+                                                                          uint8_t kind, size_t size)
 {
     const struct lane *lane = &this_thread.lane;
-    if (distance < size || distance > lane->used || !lane_has_room(lane, size) ||
-        !lane_is_in_epoch(lane, clock))
+    if (UNLIKELY(distance < size || distance > lane->used))
         return NULL;
     const unsigned char *stamp = lane->block->records + lane->used - distance;
     return *stamp == kind ? stamp + sizeof(record_stamp) : NULL;
@@ -30,21 +29,24 @@ static inline const void *repeat_candidate(uint16_t distance, uint8_t kind, size
 
 /* Notes `record`, a struct record_NAME. FIELDS(F) gives F(field) for each of its fields in order:
  * taken one by one, they never have to leave their registers. */
-#define NOTE_REPEATABLE(name, clock, record, FIELDS)                                             \
-    do {                                                                                         \
-        const struct record_##name now = record;                                                 \
-        const size_t size = sizeof(record_stamp) + sizeof now;                                   \
-        uint64_t key = 0, time = clock;                                                          \
-        FIELDS(MIX_FIELD)                                                                        \
-        uint16_t *slot = repeat_slot(key), distance = (uint16_t)(this_thread.lane.used - *slot); \
-        const struct record_##name *earlier =                                                    \
-            repeat_candidate(distance, RECORD_##name, size, time);                               \
-        if (earlier FIELDS(AND_SAME_FIELD)) {                                                    \
-            NOTE(repeat, time, distance);                                                        \
-        } else {                                                                                 \
-            NOTE(name, time, FIELDS(COPY_FIELD));                                                \
-            *slot = (uint16_t)(this_thread.lane.used - size);                                    \
-        }                                                                                        \
+#define NOTE_REPEATABLE(name, clock, record, FIELDS)                                            \
+    do {                                                                                        \
+        const struct record_##name now = record;                                                \
+        const size_t size = sizeof(record_stamp) + sizeof now;                                  \
+        struct lane *lane = &this_thread.lane;                                                  \
+        uint64_t key = 0, time = clock;                                                         \
+        if (!thread_is_ready(time, size))                                                       \
+            break;                                                                              \
+        FIELDS(MIX_FIELD)                                                                       \
+        uint16_t *slot = repeat_slot(key), distance = (uint16_t)(lane->used - *slot);           \
+        const struct record_##name *earlier = repeat_candidate(distance, RECORD_##name, size);  \
+        if (LIKELY(earlier FIELDS(AND_SAME_FIELD))) {                                           \
+            lane_append(lane, RECORD_repeat, time, &distance, sizeof distance, NULL, 0);        \
+        } else {                                                                                \
+            *slot = (uint16_t)lane->used;                                                       \
+            lane_append(lane, RECORD_##name, time, &(struct record_##name){FIELDS(COPY_FIELD)}, \
+                        sizeof now, NULL, 0);                                                   \
+        }                                                                                       \
     } while (0)
 #define MIX_FIELD(field) key = key * 9 + (uint64_t)now.field;
 #define AND_SAME_FIELD(field) &&earlier->field == now.field

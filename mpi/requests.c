@@ -76,18 +76,30 @@ struct completion {
     uint32_t shared;
 };
 
+/* Written in place, since a copy would have to wait for the stores that it reads. */
+INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests, int count)
+{
+    struct lane *lane = &this_thread.lane;
+    const size_t head = sizeof(record_stamp) + sizeof(struct record_mpi_wait);
+    if (!thread_is_ready(clock, head + AWAITED_LIMIT * sizeof *requests))
+        return;
+    unsigned char *tail = lane->block->records + lane->used + head;
+    uint16_t size = 0;
+    for (int i = 0; i < count && size < AWAITED_LIMIT * sizeof *requests; i++) {
+        memcpy(tail + size, &requests[i], sizeof *requests);
+        size += requests[i] > SHARED_REQUEST ? sizeof *requests : 0;
+    }
+    lane_append(lane, RECORD_mpi_wait, clock,
+                &(struct record_mpi_wait){size, call->row->value, call->site},
+                sizeof(struct record_mpi_wait), NULL, size);
+}
+
 INLINE struct completion completion_begin(struct call *call, const uint64_t *requests, int count)
 {
     struct completion completion = {.call = call, .begin = clock_now()};
     if (!call->is_noted || call->row->mode == MODE_POLLING)
         return completion;
-    uint64_t awaited[AWAITED_LIMIT];
-    size_t known = 0;
-    for (int i = 0; i < count && known < AWAITED_LIMIT; i++)
-        if (requests[i] > SHARED_REQUEST)
-            awaited[known++] = requests[i];
-    NOTE_TAILED(mpi_wait, call_begins_at(call, completion.begin), awaited, known * sizeof *awaited,
-                .call = call->row->value, .site = call->site);
+    note_wait(call, call_begins_at(call, completion.begin), requests, count);
     completion.has_begun = true;
     return completion;
 }

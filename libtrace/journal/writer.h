@@ -59,9 +59,11 @@ static inline bool lane_is_in_epoch(const struct lane *lane, uint64_t clock)
     return clock >> STAMP_CLOCK_BITS == lane->epoch;
 }
 
-/* The caller has seen to room and epoch. */
-static inline void lane_append(struct lane *lane, uint8_t kind, uint64_t clock, const void *fields,
-                               size_t size, const void *tail, size_t tail_size)
+/* The caller has seen to room and epoch. Without `tail`, it has put the tail in its place. */
+static inline __attribute__((always_inline)) void lane_append(struct lane *lane, uint8_t kind,
+                                                              uint64_t clock, const void *fields,
+                                                              size_t size, const void *tail,
+                                                              size_t tail_size)
 {
     record_stamp stamp = (record_stamp)clock << 8 | kind;
     struct block *block = lane->block;
@@ -69,7 +71,7 @@ static inline void lane_append(struct lane *lane, uint8_t kind, uint64_t clock, 
     uint32_t used = lane->used + (uint32_t)(sizeof stamp + size + tail_size);
     memcpy(at, &stamp, sizeof stamp);
     memcpy(at + sizeof stamp, fields, size);
-    if (tail_size)
+    if (tail)
         memcpy(at + sizeof stamp + size, tail, tail_size);
     lane->used = used;
     /* Last, so that a kill at any instruction leaves whole records only. */

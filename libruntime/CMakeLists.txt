@@ -1,7 +1,3 @@
-# Link-time optimization would part versioned symbols from their functions.
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO OFF)
-
 # omp-tools.h lies among Clang's own headers, which must not shadow the compiler's.
 file(GLOB clang_includes /usr/lib/llvm-*/lib/clang/*/include)
 find_file(OMP_TOOLS_HEADER omp-tools.h HINTS ${clang_includes} REQUIRED
@@ -11,7 +7,9 @@ configure_file(${OMP_TOOLS_HEADER} ${PROJECT_BINARY_DIR}/ompt/omp-tools.h COPYON
 # What loads into the traced program. It needs libc alone.
 file(GLOB sources CONFIGURE_DEPENDS *.c openmp/*.c)
 add_library(weft_recorder OBJECT ${sources} ${PROJECT_SOURCE_DIR}/libtrace/journal/writer.c)
-set_target_properties(weft_recorder PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Link-time optimization would part versioned symbols from their functions.
+set_target_properties(weft_recorder PROPERTIES POSITION_INDEPENDENT_CODE ON
+  INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO OFF)
 target_include_directories(weft_recorder SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/ompt)
 target_link_libraries(weft_recorder PUBLIC weft_options Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(weft_recorder PUBLIC -ftls-model=initial-exec)

@@ -11,21 +11,21 @@
 
 _Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
 
-bool error_leaves_results(int error)
+RARE bool error_leaves_results(int error)
 {
     int class = MPI_ERR_OTHER;
     PMPI(Error_class)(error, &class);
     return class == MPI_ERR_TRUNCATE || class == MPI_ERR_IN_STATUS;
 }
 
-void note_callers(const struct call *call, uint64_t clock)
+RARE void note_callers(const void *return_address, uint64_t clock)
 {
     void *frames[OWN_FRAME_LIMIT + CALLER_LIMIT];
     site_id sites[CALLER_LIMIT];
     int wanted =
         (int)(recorder.settings.callers < CALLER_LIMIT ? recorder.settings.callers : CALLER_LIMIT);
     int depth = backtrace(frames, OWN_FRAME_LIMIT + wanted), at = 0, count = 0;
-    while (at < depth && frames[at] != call->return_address)
+    while (at < depth && frames[at] != return_address)
         at++;
     while (++at < depth && count < wanted)
         sites[count++] = site_of(frames[at]);

@@ -11,6 +11,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* Stays a call in the copies that mpi/entry_points.c makes. */
+#define RARE __attribute__((noinline))
+
 typedef uintptr_t word;
 #define WORD_LIMIT 14
 typedef word any_function(word, word, word, word, word, word, word, word, word, word, word, word,
@@ -91,12 +94,12 @@ static inline const MPI_Status *call_keep_status(struct call *call, MPI_Status *
     return ARG(MPI_Status *, status);
 }
 
-void note_callers(const struct call *call, uint64_t clock);
+void note_callers(const void *return_address, uint64_t clock);
 
 static inline uint64_t call_begins_at(const struct call *call, uint64_t clock)
 {
     if (UNLIKELY(recorder.settings.callers))
-        note_callers(call, clock);
+        note_callers(call->return_address, clock);
     return clock;
 }
 

@@ -136,7 +136,7 @@ void comms_start(void)
 }
 
 /* One that was made unseen, such as that of MPI_Comm_get_parent, is defined at its first use. */
-const struct comm *comm_find(MPI_Comm handle)
+RARE const struct comm *comm_find(MPI_Comm handle)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (!handle || handle == library.no_comm)

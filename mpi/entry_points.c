@@ -5,7 +5,11 @@
 #include "libruntime/sites.h"
 #include "mpi/call.h"
 #include "mpi/communicators.h"
+#include "mpi/operation.h"
 #include "mpi/skipped.h"
+
+/* The frames of two entry points that one function calls lie at most this far apart. */
+#define FRAME_SLACK 64
 
 struct entry {
     _Atomic(any_function *) real;
@@ -37,36 +41,68 @@ static bool steers_recording(enum mpi_shape shape)
     return shape == SHAPE_INIT || shape == SHAPE_FINALIZE || shape == SHAPE_CONTROL;
 }
 
+/* False if the call is only to be passed on. */
+INLINE bool open_call(struct call *call, const struct row *row, struct entry *entry,
+                      const void *return_address, word *words)
+{
+    *call = (struct call){.row = row,
+                          .real = real_function(entry),
+                          .words = words,
+                          .return_address = fortran_caller ? fortran_caller : return_address,
+                          .is_large = entry->is_large};
+    fortran_caller = NULL;
+    uintptr_t frame = (uintptr_t)words;
+    bool is_traced =
+        atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
+    if (UNLIKELY(frame + FRAME_SLACK < open_call_frame ||
+                 !(is_traced || steers_recording(row->shape)))) {
+        if (is_traced && row->shape == SHAPE_FREE_COMM)
+            comm_forget((const MPI_Comm *)words[row->at.old_comm]);
+        return false;
+    }
+
+    call->is_noted = is_traced && is_recording(GROUP_MPI);
+    /* Programs call MPI_Pcontrol from any thread, whatever their level of threading. */
+    if (LIKELY(call->is_noted && row->shape != SHAPE_CONTROL))
+        skipped_note();
+    call->site = site_of(call->return_address);
+    open_call_frame = frame;
+    return true;
+}
+
+#define INTERCEPT(row, wrapper)                               \
+    struct call call;                                         \
+    if (!open_call(&call, row, entry, return_address, words)) \
+        return call_with(call.real, words);                   \
+    wrapper(&call);                                           \
+    open_call_frame = 0;                                      \
+    return call.result
+
 static __attribute__((noinline)) word intercept(struct entry *entry, const void *return_address,
                                                 word *words)
 {
 #define AS_WRAPPER(SHAPE, shape) wrap_##shape,
     static void (*const wrappers[])(struct call *) = {MPI_SHAPES(AS_WRAPPER)};
-    struct call call = {.row = entry->row,
-                        .real = real_function(entry),
-                        .words = words,
-                        .return_address = fortran_caller ? fortran_caller : return_address,
-                        .is_large = entry->is_large};
-    fortran_caller = NULL;
-    uintptr_t frame = (uintptr_t)&call;
-    bool is_traced =
-        atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
-    if (UNLIKELY(frame < open_call_frame || !(is_traced || steers_recording(call.row->shape)))) {
-        if (is_traced && call.row->shape == SHAPE_FREE_COMM)
-            comm_forget((const MPI_Comm *)words[call.row->at.old_comm]);
-        return call_with(call.real, words);
-    }
-
-    call.is_noted = is_traced && is_recording(GROUP_MPI);
-    /* Programs call MPI_Pcontrol from any thread, whatever their level of threading. */
-    if (LIKELY(call.is_noted && call.row->shape != SHAPE_CONTROL))
-        skipped_note();
-    call.site = site_of(call.return_address);
-    open_call_frame = frame;
-    wrappers[call.row->shape](&call);
-    open_call_frame = 0;
-    return call.result;
+    INTERCEPT(entry->row, wrappers[entry->row->shape]);
 }
+
+/* The calls that programs make most get a copy of their shape's code, in which the row is known. */
+#define IS_FREQUENT(shape, mode)                                       \
+    (MODE_##mode != MODE_PERSISTENT &&                                 \
+     (SHAPE_##shape == SHAPE_SEND || SHAPE_##shape == SHAPE_RECEIVE || \
+      SHAPE_##shape == SHAPE_COMPLETE))
+#define AS_ALIAS(SHAPE, shape)                  \
+    INLINE void wrap_##SHAPE(struct call *call) \
+    {                                           \
+        wrap_##shape(call);                     \
+    }
+MPI_SHAPES(AS_ALIAS)
+#define OWN_INTERCEPT(name, shape)                                           \
+    static __attribute__((noinline, flatten, unused)) word intercept_##name( \
+        struct entry *entry, const void *return_address, word *words)        \
+    {                                                                        \
+        INTERCEPT(&row_##name, wrap_##shape);                                \
+    }
 
 static __attribute__((noinline)) word forward_fortran(struct entry *entry,
                                                       const void *return_address, word *words)
@@ -115,9 +151,9 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
         words[0] = 0, EACH(AS_STORE, __VA_ARGS__); \
         return handler(&entry, __builtin_return_address(0), words); \
     }
-#define C_ENTRY_POINTS(name, row, is_large, ...) \
-    ENTRY_POINT(name, intercept, &row, is_large, __VA_ARGS__) \
-    ENTRY_POINT(P##name, intercept, &row, is_large, __VA_ARGS__)
+#define C_ENTRY_POINTS(name, handler, row, is_large, ...) \
+    ENTRY_POINT(name, handler, &row, is_large, __VA_ARGS__) \
+    ENTRY_POINT(P##name, handler, &row, is_large, __VA_ARGS__)
 
 /* Fortran adds an error code and the lengths of strings. Passing on spare words does no harm. */
 #define FORTRAN_ENTRY_POINT(name) \
@@ -132,7 +168,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
 
 #if defined(MPICH) && LIBRARY_HAS_MPI_4
 #define MORE_ENTRY_POINTS(c, fortran, ...) \
-    C_ENTRY_POINTS(c##_c, row_##c, true, __VA_ARGS__) \
+    C_ENTRY_POINTS(c##_c, intercept, row_##c, true, __VA_ARGS__) \
     FORTRAN_ENTRY_POINT(fortran##_f08ts_) \
     FORTRAN_ENTRY_POINT(fortran##_f08_large_) \
     FORTRAN_ENTRY_POINT(fortran##_f08ts_large_)
@@ -143,7 +179,9 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
 #define ENTRY_POINTS(c, fortran, value, family, state, shape, mode, variant, parameters) \
     static const struct row row_##c = {value, SHAPE_##shape, MODE_##mode, variant, \
                                        {EACH(AS_POSITION, SPREAD parameters)}}; \
-    C_ENTRY_POINTS(c, row_##c, false, SPREAD parameters) \
+    OWN_INTERCEPT(c, shape) \
+    C_ENTRY_POINTS(c, (IS_FREQUENT(shape, mode) ? intercept_##c : intercept), row_##c, false, \
+                   SPREAD parameters) \
     FORTRAN_ENTRY_POINT(fortran##_) \
     FORTRAN_ENTRY_POINT(fortran##_f08_) \
     MORE_ENTRY_POINTS(c, fortran, SPREAD parameters)

@@ -1,5 +1,10 @@
 # Only the header: the library finds the program's own MPI when that is first called.
 find_package(MPI REQUIRED COMPONENTS C)
 file(GLOB mpi_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
-target_sources(weft_recorder PRIVATE ${mpi_sources})
-target_include_directories(weft_recorder SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+add_library(weft_mpi OBJECT ${mpi_sources})
+set_target_properties(weft_mpi PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(weft_mpi SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
+target_link_libraries(weft_mpi PRIVATE weft_recorder)
+foreach(library weft_library weft_detail_library)
+  target_link_libraries(${library} PRIVATE weft_mpi)
+endforeach()

@@ -57,7 +57,7 @@ void wrap_start(struct call *call)
 }
 
 /* False for a persistent request that had not been started. */
-static bool deactivate(uint64_t request)
+RARE static bool deactivate(uint64_t request)
 {
     struct persistent *persistent = handle_table_get(&persistents, request);
     if (!persistent)

@@ -93,7 +93,7 @@ static void note_channels(void)
     memset(recent_channels, 0, sizeof recent_channels);
 }
 
-void skipped_note_all(void)
+RARE void skipped_note_all(void)
 {
     take_lock();
     note_channels();
@@ -174,7 +174,7 @@ static bool take_request(uint64_t request, struct record_mpi_adopted *noted)
     return true;
 }
 
-void skip_operation(struct operation operation, uint64_t request, const MPI_Status *status)
+RARE void skip_operation(struct operation operation, uint64_t request, const MPI_Status *status)
 {
     const struct record_mpi_receive *receive = &operation.receive;
     struct record_mpi_adopted open = {.request = request};
@@ -192,7 +192,7 @@ void skip_operation(struct operation operation, uint64_t request, const MPI_Stat
     release_lock();
 }
 
-bool skipped_finish(uint64_t request, const MPI_Status *status)
+RARE bool skipped_finish(uint64_t request, const MPI_Status *status)
 {
     struct record_mpi_adopted open;
     take_lock();
@@ -205,7 +205,7 @@ bool skipped_finish(uint64_t request, const MPI_Status *status)
     return is_skipped;
 }
 
-bool skipped_rename(uint64_t request, uint64_t new_request)
+RARE bool skipped_rename(uint64_t request, uint64_t new_request)
 {
     struct record_mpi_adopted open;
     take_lock();

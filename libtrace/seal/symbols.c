@@ -1,5 +1,6 @@
 #include "libtrace/seal/symbols.h"
 
+#include "libtrace/seal/functions.h"
 #include "libtrace/seal/tail_calls.h"
 
 #include <dwarf.h>
@@ -36,6 +37,8 @@ void object_file_free(struct object_file *object)
 {
     if (!object)
         return;
+    if (object->module)
+        functions_forget(object->module);
     dwfl_end(object->session);
     g_array_unref(object->unit_ranges);
     g_free((char *)object->identity.path);
@@ -199,13 +202,10 @@ static struct place find_place(struct object_file *object, uint64_t address, uin
         visit_scopes(unit, &search);
 
     const char *function = is_anonymous(search.running) ? search.enclosing : search.running;
-    GElf_Sym symbol;
-    GElf_Off into;
-    if (!function && object->module) {
-        function = dwfl_module_addrinfo(object->module, address, &into, &symbol, NULL, NULL, NULL);
-        if (function && into >= symbol.st_size)
-            function = NULL; /* only the nearest symbol that stripping left */
-    }
+    const struct function *symbol =
+        !function && object->module ? function_at(object->module, address) : NULL;
+    if (symbol)
+        function = symbol->name;
 
     struct place place = {symbol_demangle(function ? function : ""), NULL, 0};
     if (search.file && search.line > 0) {

@@ -1,5 +1,7 @@
 #include "libtrace/seal/tail_calls.h"
 
+#include "libtrace/seal/functions.h"
+
 #include <gelf.h>
 #include <glib.h>
 
@@ -49,13 +51,8 @@ static bool is_linkage_stub(Dwfl_Module *module, uint64_t address)
 /* The size of the function that starts exactly here, or 0. */
 static uint64_t function_size(Dwfl_Module *module, uint64_t address)
 {
-    const char *section;
-    GElf_Sym symbol;
-    GElf_Off into;
-    if (!code_at(module, address, 1, &section) ||
-        !dwfl_module_addrinfo(module, address, &into, &symbol, NULL, NULL, NULL))
-        return 0;
-    return into == 0 && GELF_ST_TYPE(symbol.st_info) == STT_FUNC ? symbol.st_size : 0;
+    const struct function *function = function_at(module, address);
+    return function && function->address == address ? function->size : 0;
 }
 
 /* Counts the function's jumps to other objects, also those by way of other functions. */

@@ -72,6 +72,7 @@ extern _Thread_local uintptr_t open_call_frame;
 
 static inline __attribute__((always_inline)) word call_with(any_function *function, const word *w)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the function ignores spare words */
     return function(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
                     w[13], w[14]);
 }

@@ -50,7 +50,7 @@ static uint8_t *encode_attributes(struct event_file *file, uint8_t *start)
     for (uint32_t left = file->attached; left; left &= left - 1, count++) {
         unsigned id = (unsigned)__builtin_ctz(left);
         at = encode_field(at, 'w', id);
-        *at++ = types[id];
+        *at++ = types[id]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): ids are in range */
         at = types[id] == OTF2_TYPE_UINT64  ? encode_field(at, 'l', file->attributes[id])
              : types[id] == OTF2_TYPE_UINT8 ? encode_field(at, 'b', file->attributes[id])
                                             : encode_field(at, 'w', file->attributes[id]);

@@ -10,7 +10,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte 
 #define HAS_TAIL_TAILED true
 #define AS_SHAPE(number, name, shape, ...) \
     [number] = {sizeof(record_stamp) + sizeof(struct record_##name), HAS_TAIL_##shape},
-const struct record_shape record_shapes[256] = {[RECORD_epoch] = {EPOCH_RECORD_SIZE},
+const struct record_shape record_shapes[256] = {[RECORD_epoch] = {EPOCH_RECORD_SIZE, false},
 
                                                 RECORDS(AS_SHAPE)};
 #define AS_PLAIN_SIZE(number, name, shape, ...) \

@@ -209,7 +209,7 @@ static void start_tournaments(struct stream *stream, const struct grouping *grou
         groups[i].nodes = nodes;
 
     /* The players' keys lie as the nodes do. */
-    g_autofree order_key *keys = g_new(order_key, (size_t)stream->count + count);
+    order_key *keys = g_new(order_key, (size_t)stream->count + count);
     for (uint32_t i = 0; i < stream->count; i++) {
         const struct cursor *cursor = &stream->cursors[i];
         keys[groups[cursor->group].nodes - stream->nodes + cursor->seat] = key_of(stream, i);
@@ -217,6 +217,7 @@ static void start_tournaments(struct stream *stream, const struct grouping *grou
     for (uint32_t i = 0; i < count; i++)
         keys[i] = tournament_play(&groups[i], keys + (groups[i].nodes - stream->nodes));
     stream->nodes[0] = tournament_play(&stream->among_groups, keys);
+    g_free(keys);
 }
 
 static void start_decoder(struct stream *stream)

@@ -42,7 +42,7 @@ static void attach_some(void)
 
 static void write_program(void)
 {
-    uint32_t words[100], count = (uint32_t)g_random_int_range(1, G_N_ELEMENTS(words));
+    uint32_t words[100] = {0}, count = (uint32_t)g_random_int_range(1, G_N_ELEMENTS(words));
     for (uint32_t i = 0; i < count; i++)
         words[i] = (uint32_t)random_number();
     OTF2_EvtWriter_ProgramBegin(theirs, attributes, now, words[0], count - 1, words + 1);

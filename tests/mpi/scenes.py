@@ -478,8 +478,8 @@ def files(rank):
         for count, suffix in enumerate(["", "_at", "_all", "_at_all", "_ordered", "_shared"], 1):
             place = [offset(own + 100 * count)] * ("_at" in suffix)
             together = suffix.endswith(("all", "ordered"))
-            # Ranks come to the shared position in any order, so what they read there is all alike.
-            data = rank.buffer() if suffix != "_shared" else rank.new("int", 6)
+            # With Open MPI, what these read differs between untraced runs, so it is no result.
+            data = rank.buffer() if suffix in ("", "_at") else rank.new("int", 6)
             arguments, ended = (file, *place, data, count, INT), ("IoOperationComplete", name,
                                                                   4 * count)
 

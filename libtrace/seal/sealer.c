@@ -257,6 +257,7 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     replay_free(sealer.replay);
     places_free(sealer.places);
     id_map_clear(&sealer.names, NULL);
+    id_map_clear(&sealer.metrics, NULL);
     g_byte_array_unref(sealer.arguments);
     g_ptr_array_unref(sealer.threads);
     definitions_free(sealer.definitions);

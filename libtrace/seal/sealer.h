@@ -68,7 +68,7 @@ struct sealer {
     uint32_t ticks_per_thousand_records;
     struct places *places;
     struct replay *replay;
-    struct id_map names; /* name number to string id + 1 */
+    struct id_map names, metrics; /* name number to the string's or the metric's id + 1 */
     struct openmp_sealer *openmp;
     struct mpi_sealer *mpi;
     struct device_sealer *device;

@@ -50,7 +50,7 @@ void seal_user_end(struct seal_thread *thread, const struct record_user_end *rec
     }
 }
 
-void seal_user_value(struct seal_thread *thread, const struct record_user_value *record)
+static uint32_t define_metric(struct seal_thread *thread, const struct record_user_value *record)
 {
     struct definitions *definitions = thread->sealer->definitions;
     uint32_t member = definitions_unify_metric_member(
@@ -66,6 +66,14 @@ void seal_user_value(struct seal_thread *thread, const struct record_user_value 
                                          .occurrence = OTF2_METRIC_ASYNCHRONOUS,
                                          .recorder_kind = OTF2_RECORDER_KIND_CPU,
                                          .metric_class = DEF_NONE});
+    id_map_put(&thread->sealer->metrics, record->name, GUINT_TO_POINTER(metric + 1));
+    return metric;
+}
+
+void seal_user_value(struct seal_thread *thread, const struct record_user_value *record)
+{
+    void *known = id_map_get(&thread->sealer->metrics, record->name);
+    uint32_t metric = known ? GPOINTER_TO_UINT(known) - 1 : define_metric(thread, record);
     OTF2_MetricValue value = {.floating_point = record->value};
     WRITE(thread, Metric, metric, 1, OTF2_TYPE_DOUBLE, value.unsigned_int);
 }

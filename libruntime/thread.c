@@ -111,9 +111,10 @@ static bool renew_lane(uint64_t clock)
 
 bool thread_make_room(uint64_t clock, size_t size)
 {
-    if (!lane_has_room(&this_thread.lane, EPOCH_RECORD_SIZE + size) && !renew_lane(clock))
+    struct lane *lane = &this_thread.lane;
+    if (!(lane->block && lane_has_room(lane, EPOCH_RECORD_SIZE + size)) && !renew_lane(clock))
         return false;
-    lane_enter_epoch(&this_thread.lane, clock);
+    lane_enter_epoch(lane, clock);
     return true;
 }
 

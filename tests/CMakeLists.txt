@@ -8,6 +8,8 @@ foreach(module IN LISTS modules)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT WEFT_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+# These measure planted delays and clock errors, which another test's load would add to.
+set_tests_properties(analysis/delays mpi/mpi_clocks PROPERTIES RUN_SERIAL ON)
 
 # An area that needs a compiled tool says so in a .cmake file in its folder.
 file(GLOB_RECURSE additions CONFIGURE_DEPENDS *.cmake)

@@ -65,7 +65,7 @@ def test_a_library_needs_libc_alone_and_exports_only_what_others_call(prefix, na
             if not each.startswith("ld-")] == ["libc.so.6"]
     printed = harness.run(["nm", "-D", "--defined-only", library]).stdout
     exported = set(re.findall(r" [^A] (\w+)", printed))
-    interposed = re.compile(r"(?i:p?mpix?_)|GOMP_|ompt?_|__kmpc_|__tgt_|_ZN4llvm")
+    interposed = re.compile(r"(?i:p?mpix?_)|GOMP_|ompt?_|__kmpc_|__tgt_|_ZN4llvm|__odr_asan")
     assert {symbol for symbol in exported if not interposed.match(symbol)} == {
         "weft_interface_1", "dlclose", "InitializeInjection"}
 

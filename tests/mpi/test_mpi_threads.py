@@ -28,6 +28,13 @@ def test_reused_handles_are_told_apart(record):
     assert harness.report(run.directory)["messages"]["matched"] == run.fact("messages")
 
 
+def test_requests_that_share_a_handle_end_on_their_own_threads(record):
+    trace = record("threads.c", "shared_handles", openmp=True).archive
+    ends = trace.of_kind("MpiIsendComplete")
+    assert len(ends) == 4
+    assert all(posted(trace)[end.rank, end.request_id].thread == end.thread for end in ends)
+
+
 def test_a_call_is_in_the_task_that_made_it(record):
     trace = record("threads.c", "in_tasks", openmp=True).archive
     for name, label in [("MPI_Irecv", "post"), ("MPI_Send", "post"), ("MPI_Wait", "complete")]:

@@ -2,8 +2,11 @@
  *
  * MPI can give a handle out again before the call that completed its last request has returned on
  * another thread. So a handle has a list of requests, the newest first, and a call means the newest
- * one that is older than the call. Requests that share a handle end in the order of their issue. */
+ * one that is older than the call. Requests that share a handle end in the order of their issue, on
+ * the thread that issued them if it completes any. */
 #include "libtrace/seal/mpi/state.h"
+
+#define SHARED_SEARCH_LIMIT 4096
 
 static inline struct request *request_new(struct seal_thread *thread, struct operation *operation)
 {
@@ -30,16 +33,32 @@ static inline void add_request(struct mpi_sealer *mpi, uint64_t handle, struct r
     }
 }
 
+/* The thread's own oldest, or else the oldest of all. */
+static inline struct request *take_shared(struct mpi_sealer *mpi, const struct seal_thread *thread)
+{
+    struct request *request = mpi->first_shared, *before = NULL;
+    for (int left = SHARED_SEARCH_LIMIT; request && request->thread != thread && left; left--) {
+        before = request;
+        request = request->next;
+    }
+    if (!request || request->thread != thread) {
+        request = mpi->first_shared;
+        before = NULL;
+    }
+    if (request)
+        *(before ? &before->next : &mpi->first_shared) = request->next;
+    if (request == mpi->last_shared)
+        mpi->last_shared = before;
+    return request;
+}
+
 /* NULL if the handle is not known. */
 static inline struct request *take_request(struct seal_thread *thread, uint64_t handle)
 {
     uint64_t entered = mpi_thread(thread)->entered;
     struct mpi_sealer *mpi = thread->sealer->mpi;
-    if (handle == SHARED_REQUEST) {
-        struct request *oldest = mpi->first_shared;
-        mpi->first_shared = oldest ? oldest->next : NULL;
-        return oldest;
-    }
+    if (handle == SHARED_REQUEST)
+        return take_shared(mpi, thread);
     struct request *newest = id_map_take(&mpi->requests, handle), **link = &newest;
     while (*link && (*link)->next && (*link)->time > entered)
         link = &(*link)->next;

@@ -38,6 +38,26 @@ static void reused_handles(void)
     fact("messages", THREADS * ROUNDS);
 }
 
+/* Small sends are complete at once, and then all have the same handle. Thread 1 waits first. */
+static void shared_handles(void)
+{
+    int data = 0;
+#pragma omp parallel num_threads(2)
+    {
+        MPI_Request request;
+        int me = omp_get_thread_num();
+        for (int turn = 0; turn < 4; turn++) {
+            if (turn == me)
+                MPI_Isend(&data, 1, MPI_INT, 1 - rank, me, MPI_COMM_WORLD, &request);
+            else if (turn == 3 - me)
+                MPI_Wait(&request, MPI_STATUS_IGNORE);
+#pragma omp barrier
+        }
+    }
+    for (int tag = 0; tag < 2; tag++)
+        MPI_Recv(&data, 1, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 static void in_tasks(void)
 {
     MPI_Request request;
@@ -59,4 +79,4 @@ static void in_tasks(void)
     }
 }
 
-MAIN(SCENE(handed_over), SCENE(reused_handles), SCENE(in_tasks))
+MAIN(SCENE(handed_over), SCENE(reused_handles), SCENE(shared_handles), SCENE(in_tasks))

@@ -21,7 +21,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# weft links neither MPI nor an OpenMP runtime: it records those that the program brings.
+# weft records the MPI and the OpenMP runtime that the program brings.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, mpi-default-bin, otf2-tools, vite")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -4,6 +4,7 @@
 
 #include "libruntime/recorder.h"
 #include "libtrace/journal/records.h"
+#include "libtrace/support/hash_slot.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -13,7 +14,7 @@ extern _Atomic uint64_t site_slots[1 << SITE_SLOT_BITS];
 
 static inline unsigned site_home(uintptr_t address)
 {
-    return (unsigned)((address * 0x9e3779b97f4a7c15u) >> (64 - SITE_SLOT_BITS));
+    return (unsigned)hash_slot(address, SITE_SLOT_BITS);
 }
 
 site_id site_find_or_define(uintptr_t address);

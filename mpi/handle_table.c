@@ -1,6 +1,7 @@
 #include "mpi/handle_table.h"
 
 #include "libruntime/thread.h"
+#include "libtrace/support/hash_slot.h"
 
 #include <stdlib.h>
 
@@ -8,7 +9,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static _Atomic(struct handle_node *) *bucket_of(struct handle_table *table, uint64_t handle)
 {
-    return &table->buckets[(handle * 0x9e3779b97f4a7c15u) >> (64 - HANDLE_BUCKET_BITS)];
+    return &table->buckets[hash_slot(handle, HANDLE_BUCKET_BITS)];
 }
 
 static struct handle_node *find(struct handle_node *node, uint64_t handle)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libruntime/thread.h"
+#include "libtrace/support/hash_slot.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -13,7 +14,7 @@ extern _Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
 
 static inline uint16_t *repeat_slot(uint64_t key)
 {
-    return &repeat_slots[key * 0x9e3779b97f4a7c15u >> (64 - REPEAT_SLOT_BITS)];
+    return &repeat_slots[hash_slot(key, REPEAT_SLOT_BITS)];
 }
 
 /* The fields of a record of that kind that many bytes back, or NULL. */

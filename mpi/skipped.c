@@ -1,5 +1,6 @@
 #include "mpi/skipped.h"
 
+#include "libtrace/support/hash_slot.h"
 #include "mpi/operation.h"
 
 #include <search.h>
@@ -41,7 +42,7 @@ static void release_lock(void)
 
 static size_t front_slot(uint64_t key)
 {
-    return key * 0x9e3779b97f4a7c15u >> (64 - FRONT_BITS);
+    return hash_slot(key, FRONT_BITS);
 }
 
 static int compare_channels(const void *a, const void *b)

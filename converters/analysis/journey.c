@@ -1,5 +1,6 @@
 #include "converters/analysis/journey.h"
 
+#include "converters/timeline/varint.h"
 #include "libtrace/model/scratch.h"
 
 #define BLOCK_BYTES (32u << 10)
@@ -23,25 +24,6 @@ struct journey {
     struct block block;
 };
 
-static inline uint8_t *put(uint8_t *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    return at;
-}
-
-static inline uint64_t take(const uint8_t **at)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *(*at)++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-}
-
 static void flush(struct journey *journey)
 {
     GError *error = NULL;
@@ -58,11 +40,11 @@ static inline uint8_t *begin_step(struct journey *journey, const struct thread *
     if (G_UNLIKELY(journey->block.size > BLOCK_BYTES - LONGEST_STEP))
         flush(journey);
     uint8_t *at =
-        put(journey->block.bytes + journey->block.size, journey->model->now - journey->time);
+        varint_put(journey->block.bytes + journey->block.size, journey->model->now - journey->time);
     journey->time = journey->model->now;
     journey->steps++;
-    return put(at, (uint64_t)thread->index << 2 | (journey->time > journey->model->settled) << 1 |
-                       is_wait);
+    return varint_put(at, (uint64_t)thread->index << 2 |
+                              (journey->time > journey->model->settled) << 1 | is_wait);
 }
 
 static void on_status(void *context, const struct thread *thread, const struct status *before)
@@ -79,7 +61,8 @@ static void on_status(void *context, const struct thread *thread, const struct s
         journey->last_status = begin_step(journey, thread, false);
     journey->last_thread = thread;
     *journey->last_status = (uint8_t)status->state;
-    uint8_t *end = put(journey->last_status + 1, status->region ? status->region->index + 1 : 0);
+    uint8_t *end =
+        varint_put(journey->last_status + 1, status->region ? status->region->index + 1 : 0);
     journey->block.size = (uint32_t)(end - journey->block.bytes);
 }
 
@@ -89,10 +72,10 @@ void journey_note_wait(struct journey *journey, const struct thread *thread,
     if (!cause.thread || cause.thread == thread)
         return;
     uint8_t *at = begin_step(journey, thread, true);
-    at = put(at, journey->time - end);
-    at = put(at, end - MIN(cause.time, end));
-    at = put(at, cause.thread->index);
-    at = put(at, region ? region->index + 1 : 0);
+    at = varint_put(at, journey->time - end);
+    at = varint_put(at, end - MIN(cause.time, end));
+    at = varint_put(at, cause.thread->index);
+    at = varint_put(at, region ? region->index + 1 : 0);
     journey->block.size = (uint32_t)(at - journey->block.bytes);
     journey->last_thread = NULL;
 }
@@ -103,19 +86,19 @@ static struct step *decode(const struct block *block, struct step *end)
     uint64_t time = block->time;
     for (const uint8_t *at = block->bytes; at < block->bytes + block->size;) {
         struct step *step = --end;
-        step->time = time += take(&at);
-        uint64_t head = take(&at);
+        step->time = time += varint_take(&at);
+        uint64_t head = varint_take(&at);
         step->thread = (uint32_t)(head >> 2);
         step->is_ahead = head & 2;
         step->is_wait = head & 1;
         if (step->is_wait) {
-            step->time -= take(&at);
-            step->cause_time = step->time - take(&at);
-            step->cause_thread = (uint32_t)take(&at);
+            step->time -= varint_take(&at);
+            step->cause_time = step->time - varint_take(&at);
+            step->cause_thread = (uint32_t)varint_take(&at);
         } else {
             step->state = *at++;
         }
-        step->region = (uint32_t)take(&at);
+        step->region = (uint32_t)varint_take(&at);
     }
     return end;
 }

@@ -1,5 +1,7 @@
 #include "converters/timeline/spool.h"
 
+#include "libtrace/support/write_fully.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -28,18 +30,6 @@ struct spool {
     GThread *writer;
     int failure; /* an errno value */
 };
-
-bool write_all(int file, const uint8_t *bytes, size_t size)
-{
-    while (size > 0) {
-        ssize_t written = write(file, bytes, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        bytes += MAX(written, 0);
-        size -= (size_t)MAX(written, 0);
-    }
-    return true;
-}
 
 static void clear_piece(void *piece)
 {
@@ -105,7 +95,7 @@ static bool write_piece(struct spool *spool, const struct piece *piece)
         if (*file < 0 || unlink(spool->path) != 0)
             return false;
     }
-    return write_all(*file, piece->bytes, piece->extent.size);
+    return write_fully(*file, piece->bytes, piece->extent.size, piece->extent.offset);
 }
 
 static void *write_pieces(void *argument)

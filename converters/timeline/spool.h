@@ -26,6 +26,3 @@ MUST_CHECK bool spool_wait(struct spool *spool, GError **error);
 MUST_CHECK bool spool_read(const struct spool *spool, struct extent extent, uint8_t *bytes,
                            GError **error);
 void spool_release(struct spool *spool, struct extent extent);
-
-/* Sets errno on failure. */
-MUST_CHECK bool write_all(int file, const uint8_t *bytes, size_t size);

@@ -2,6 +2,7 @@
 
 #include "converters/timeline/interruption.h"
 #include "converters/timeline/spool.h"
+#include "libtrace/support/write_fully.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -228,9 +229,11 @@ bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *cont
     return well;
 }
 
-static bool write_out(const struct timeline *timeline, const GByteArray *bytes, GError **error)
+static bool write_out(struct timeline *timeline, const GByteArray *bytes, GError **error)
 {
-    return write_all(timeline->file, bytes->data, bytes->len) ||
+    off_t offset = timeline->written;
+    timeline->written += bytes->len;
+    return write_fully(timeline->file, bytes->data, bytes->len, offset) ||
            fail_errno(error, "cannot write %s", timeline->draft->target);
 }
 

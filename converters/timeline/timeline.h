@@ -27,6 +27,7 @@ struct timeline {
     struct draft *draft;
     struct spool *spool;
     int file;
+    off_t written;
     bool compress, has_failed;
 };
 

@@ -1,10 +1,10 @@
 #include "libtrace/archive/chunk_queue.h"
 
 #include "libtrace/format/vocabulary.h"
+#include "libtrace/support/cores.h"
 #include "libtrace/support/write_fully.h"
 
 #include <fcntl.h>
-#include <sched.h>
 
 #define CHUNKS_IN_FLIGHT 4
 
@@ -58,8 +58,7 @@ static void write_chunk(void *chunk, void *context)
 /* NULL if no thread can be had, or if the rank is bound to one core and would gain nothing. */
 static GThreadPool *start_writer(struct chunk_queue *queue)
 {
-    cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0 || CPU_COUNT(&cpus) < 2)
+    if (usable_cores() < 2)
         return NULL;
     g_autoptr(GError) error = NULL;
     GThreadPool *writer = g_thread_pool_new(write_chunk, queue, 1, true, &error);

@@ -107,12 +107,9 @@ void seal_cache_region(struct sealer *sealer, unsigned tag, uint32_t key, site_i
     id_map_put(&sealer->places->regions, region_key(tag, key, site), GUINT_TO_POINTER(region + 1));
 }
 
-G_GNUC_NO_INLINE uint32_t seal_find_construct(struct sealer *sealer, enum construct id,
-                                              site_id site)
+G_GNUC_NO_INLINE uint32_t seal_define_construct(struct sealer *sealer, enum construct id,
+                                                site_id site)
 {
-    uint32_t known = seal_recall_region(sealer, region_key(id, 0, site));
-    if (known != DEF_NONE)
-        return known;
     const struct construct_info *construct = &constructs[id];
     const struct place *place = seal_place(sealer, site);
     g_autofree char *file = g_path_get_basename(place->file);

@@ -10,6 +10,7 @@
 #include "libtrace/journal/reader.h"
 #include "libtrace/seal/symbols.h"
 #include "libtrace/seal/timebase.h"
+#include "libtrace/support/hash_slot.h"
 
 /* An open region. The tag is a construct, or one of these. */
 enum {
@@ -47,6 +48,8 @@ struct seal_thread {
     struct event_file file;
 };
 
+#define RECENT_REGION_BITS 8
+
 struct recent_region {
     uint64_t key;
     uint32_t region;
@@ -72,7 +75,7 @@ struct sealer {
     struct openmp_sealer *openmp;
     struct mpi_sealer *mpi;
     struct device_sealer *device;
-    struct recent_region recent_regions[256];
+    struct recent_region recent_regions[1 << RECENT_REGION_BITS];
 };
 
 /* A part of the sealer with state of its own. Each function may be NULL. */
@@ -231,7 +234,7 @@ uint32_t seal_define_region(struct sealer *sealer, const char *name, const char 
 void seal_cache_region(struct sealer *sealer, unsigned tag, uint32_t key, site_id site,
                        uint32_t region);
 uint32_t seal_recall_region(struct sealer *sealer, uint64_t key);
-uint32_t seal_find_construct(struct sealer *sealer, enum construct id, site_id site);
+uint32_t seal_define_construct(struct sealer *sealer, enum construct id, site_id site);
 
 static inline uint64_t region_key(unsigned tag, uint32_t key, site_id site)
 {
@@ -240,7 +243,7 @@ static inline uint64_t region_key(unsigned tag, uint32_t key, site_id site)
 
 static inline struct recent_region *seal_recent_region(struct sealer *sealer, uint64_t key)
 {
-    return &sealer->recent_regions[key * 0x9e3779b97f4a7c15u >> 56];
+    return &sealer->recent_regions[hash_slot(key, RECENT_REGION_BITS)];
 }
 
 /* DEF_NONE if there is none. */
@@ -255,10 +258,8 @@ static inline uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, u
 static inline uint32_t seal_construct_region(struct sealer *sealer, enum construct construct,
                                              site_id site)
 {
-    uint64_t key = region_key(construct, 0, site);
-    const struct recent_region *recent = seal_recent_region(sealer, key);
-    return G_LIKELY(recent->key == key) ? recent->region
-                                        : seal_find_construct(sealer, construct, site);
+    uint32_t region = seal_cached_region(sealer, construct, 0, site);
+    return G_LIKELY(region != DEF_NONE) ? region : seal_define_construct(sealer, construct, site);
 }
 
 ALWAYS_INLINE void seal_enter_construct(struct seal_thread *thread, enum construct construct,

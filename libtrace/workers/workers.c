@@ -1,8 +1,8 @@
 #include "libtrace/workers/workers.h"
 
+#include "libtrace/support/cores.h"
 #include "libtrace/support/progress.h"
 
-#include <sched.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -68,14 +68,6 @@ static void *work_in_pool(void *argument)
         pass_turn(pool, done ? NULL : g_steal_pointer(&error));
     }
     return NULL;
-}
-
-static size_t usable_cores(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return g_get_num_processors();
-    return (size_t)CPU_COUNT(&allowed);
 }
 
 static bool run_on_threads(const struct batch *batch, GError **error)

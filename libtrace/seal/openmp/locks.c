@@ -35,7 +35,7 @@ static void release(struct seal_thread *thread, struct lock *lock, site_id site)
     uint32_t depth = thread->stack->depth;
     bool has_block = block_of(lock->construct) != CONSTRUCT_COUNT;
     if (has_block)
-        seal_leave(thread, seal_find_frame(thread, block_of(lock->construct)));
+        seal_leave_tag(thread, block_of(lock->construct));
     else
         seal_enter_construct(
             thread, is_nestable(lock->construct) ? CONSTRUCT_UNSET_NEST_LOCK : CONSTRUCT_UNSET_LOCK,

@@ -37,6 +37,7 @@ AWAKE = {"KMP_BLOCKTIME": "infinite"}
 COMPILERS = {
     "clang": {".c": "clang-19", ".cpp": "clang++-19"},
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
+    "nvcc": {".cu": "nvcc", ".c": "nvcc"},
 }
 MPI_WRAPPERS = {".c": ("mpicc", "OMPI_CC"), ".cpp": ("mpicxx", "OMPI_CXX"),
                 ".f90": ("mpif90", "OMPI_FC")}

@@ -73,6 +73,16 @@ static void print_findings(const struct printer *printer)
         print_wrapped(printer, "   - ", "%s", json_string_value(json_array_get(notes, i)));
 }
 
+static bool is_timed_by_gpu(const json_t *report)
+{
+    size_t i;
+    const json_t *kernel;
+    json_array_foreach (get(report, "kernels"), i, kernel)
+        if (json_is_false(get(kernel, "host_observed")))
+            return true;
+    return false;
+}
+
 static void print_counts(const struct printer *printer)
 {
     const json_t *report = printer->report;
@@ -105,8 +115,9 @@ static void print_counts(const struct printer *printer)
                   TIME(report, "task_graph.work_ns"), TIME(report, "task_graph.span_ns"),
                   get_number(report, "task_graph.parallelism"));
     if (get(report, "tracing.share") && get_number(report, "tracing.records") > 0)
-        print_row(printer, "Tracing  cost about %s in all, %.2f%% of the run on the busiest rank",
-                  TIME(report, "tracing.cost_ns"), PERCENT(report, "tracing.share"));
+        print_row(printer, "Tracing  cost about %s in all, %.2f%% of the run on the busiest rank%s",
+                  TIME(report, "tracing.cost_ns"), PERCENT(report, "tracing.share"),
+                  is_timed_by_gpu(report) ? ", not counting CUPTI's" : "");
 }
 
 static void print_efficiency(const struct printer *printer)
@@ -131,8 +142,11 @@ static void print_efficiency(const struct printer *printer)
 
 static void print_wait(const struct printer *printer, const json_t *row)
 {
-    print_row(printer, "  %-27s %9s %8.0f  %s", get_text(row, "label"), TIME(row, "time_ns"),
-              get_number(row, "cause.rank"), say_place(row).text);
+    /* One place has a row for each cause. */
+    bool has_cause = *get_text(row, "cause.name");
+    print_row(printer, "  %-27s %9s %8.0f  %s%s%s", get_text(row, "label"), TIME(row, "time_ns"),
+              get_number(row, "cause.rank"), say_place(row).text, has_cause ? ", for " : "",
+              has_cause ? say_place(get(row, "cause")).text : "");
 }
 
 static void print_region(const struct printer *printer, const json_t *row)

@@ -2,25 +2,31 @@
 #include "libruntime/clock.h"
 #include "libruntime/device/cupti_parts.h"
 #include "libruntime/device/gpu.h"
-#include "libruntime/recorder.h"
-#include "libtrace/journal/records.h"
-#include "libtrace/support/keep_errno.h"
+#include "libruntime/shield.h"
+#include "libruntime/thread.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 _Static_assert(CUDA_VERSION >= 12000, "CUPTI from CUDA 12 or later is needed; or -DWEFT_CUPTI=OFF");
 
-/* About a thousand kernels. A killed job loses the device's times in unfilled buffers. */
-#define BUFFER_SIZE (256 * 1024)
+/* CUPTI keeps a buffer while any work in it is unfinished, and a killed job loses it. So buffers
+ * hold some twenty kernels, and a thousand only while the program issues them fast. */
+#define SMALLEST_BUFFER (4 * 1024)
+#define LARGEST_BUFFER (256 * 1024)
+#define FAST_FILL_NANOSECONDS 100000000
+#define FLUSH_SECONDS 1
 
 #define FUNCTIONS(X)                     \
     X(GetResultString)                   \
     X(GetDeviceId)                       \
     X(Subscribe)                         \
     X(Unsubscribe)                       \
-    X(EnableDomain)                      \
+    X(GetCallbackName)                   \
+    X(EnableCallback)                    \
     X(ActivityRegisterTimestampCallback) \
     X(ActivityRegisterCallbacks)         \
     X(ActivityEnable)                    \
@@ -55,8 +61,14 @@ static bool load_functions(void)
 
 static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
-    *buffer = malloc(BUFFER_SIZE);
-    *size = *buffer ? BUFFER_SIZE : 0;
+    static _Thread_local uint64_t last_request;
+    static _Thread_local size_t next_size;
+    uint64_t now = clock_nanoseconds();
+    next_size = now - last_request > FAST_FILL_NANOSECONDS ? SMALLEST_BUFFER
+                                                           : MIN(2 * next_size, LARGEST_BUFFER);
+    last_request = now;
+    *buffer = malloc(next_size);
+    *size = *buffer ? next_size : 0;
     *most_records = 0;
 }
 
@@ -73,8 +85,22 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     size_t dropped = 0;
     cupti.ActivityGetNumDroppedRecords(context, stream, &dropped);
-    if (dropped && !atomic_flag_test_and_set(&has_warned))
-        recorder_warn("CUPTI has dropped records: some GPU work is timed by the host, or missing");
+    if (!dropped || atomic_flag_test_and_set(&has_warned))
+        return;
+    DEFINE(gpu_loss, 0);
+    recorder_warn("CUPTI has dropped records: some GPU work is timed by the host, or missing");
+}
+
+/* A callback costs time even if it does nothing, and libraries query CUDA all the time. */
+static CUptiResult enable_calls(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain)
+{
+    CUptiResult result = CUPTI_SUCCESS;
+    const char *name;
+    for (CUpti_CallbackId id = 1; id < CUDA_FUNCTION_LIMIT && result == CUPTI_SUCCESS; id++)
+        if (cupti.GetCallbackName(domain, id, &name) == CUPTI_SUCCESS &&
+            cupti_choose_call(domain, id, name))
+            result = cupti.EnableCallback(true, subscriber, domain, id);
+    return result;
 }
 
 static CUptiResult enable(CUpti_SubscriberHandle subscriber)
@@ -86,28 +112,54 @@ static CUptiResult enable(CUpti_SubscriberHandle subscriber)
            (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)) ||
            (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY)) ||
            (result = cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY2)) ||
-           (result = cupti.EnableDomain(true, subscriber, CUPTI_CB_DOMAIN_DRIVER_API)) ||
-           (result = cupti.EnableDomain(true, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API)));
+           (result = enable_calls(subscriber, CUPTI_CB_DOMAIN_DRIVER_API)) ||
+           (result = enable_calls(subscriber, CUPTI_CB_DOMAIN_RUNTIME_API)));
     return result;
 }
 
-static void flush(uint32_t flags)
+/* Nothing follows the last flush, since CUDA is then taken down. */
+static void flush(bool is_last)
 {
-    KEEP_ERRNO;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     /* A forked child has no journal, and CUPTI's thread is not there to answer. */
-    if (is_timing && recorder.journal.header)
-        cupti.ActivityFlushAll(flags);
+    if (!recorder.journal.header)
+        return;
+    SHIELD;
+    pthread_mutex_lock(&lock);
+    if (is_timing)
+        cupti.ActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+    if (is_last)
+        is_timing = false;
+    pthread_mutex_unlock(&lock);
 }
 
 void gpu_flush(void)
 {
-    flush(0);
+    flush(false);
 }
 
 static void flush_at_exit(void)
 {
-    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    is_timing = false;
+    flush(true);
+}
+
+/* By itself CUPTI hands over only full buffers, so a job that hangs would not show its last work.
+ */
+static void *keep_flushing(void *unused)
+{
+    while (is_timing) {
+        sleep(FLUSH_SECONDS);
+        flush(false);
+    }
+    return NULL;
+}
+
+static void start_flusher(void)
+{
+    SHIELD; /* The thread inherits the mask, and so takes none of the program's signals. */
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, keep_flushing, NULL) == 0)
+        pthread_detach(thread);
 }
 
 /* Returns why it cannot, or NULL. */
@@ -127,6 +179,7 @@ static const char *start_timing(void)
     }
     is_timing = true;
     atexit(flush_at_exit);
+    start_flusher();
     return NULL;
 }
 

@@ -4,36 +4,19 @@
 #include "libruntime/device/offload.h"
 #include "libruntime/names.h"
 
-/* CUDA 13 has about 800 functions in either domain. */
-#define CACHED_FUNCTIONS 2048
-
-enum purpose {
-    PURPOSE_UNSEEN,
-    PURPOSE_OTHER,
-    PURPOSE_ISSUE,
-    PURPOSE_WAIT,
-};
+/* By domain and number, whether a function hands over work. The others wait for it. */
+static bool issues_work[2][CUDA_FUNCTION_LIMIT];
 
 /* CUDA's runtime calls its driver, and the outermost call is the program's. */
 static _Thread_local unsigned depth;
 static _Thread_local bool is_recorded;
 
-static enum purpose purpose_by_name(const char *name)
+bool cupti_choose_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name)
 {
-    if ((strstr(name, "Launch") && !strstr(name, "HostFunc")) ||
-        (strstr(name, "Memcpy") && !strstr(name, "Node")))
-        return PURPOSE_ISSUE;
-    return strstr(name, "Synchronize") ? PURPOSE_WAIT : PURPOSE_OTHER;
-}
-
-static enum purpose purpose_of(bool is_driver, CUpti_CallbackId id, const char *name)
-{
-    static _Atomic uint8_t purposes[2][CACHED_FUNCTIONS];
-    if (id >= CACHED_FUNCTIONS)
-        return purpose_by_name(name);
-    if (purposes[is_driver][id] == PURPOSE_UNSEEN)
-        purposes[is_driver][id] = purpose_by_name(name);
-    return purposes[is_driver][id];
+    bool *issues = &issues_work[domain == CUPTI_CB_DOMAIN_DRIVER_API][id];
+    *issues = (strstr(name, "Launch") && !strstr(name, "HostFunc")) ||
+              (strstr(name, "Memcpy") && !strstr(name, "Node"));
+    return *issues || strstr(name, "Synchronize");
 }
 
 static void begin_own_call(const char *function)
@@ -52,15 +35,11 @@ void cupti_note_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId
     bool is_driver = domain == CUPTI_CB_DOMAIN_DRIVER_API;
     if (!is_driver && domain != CUPTI_CB_DOMAIN_RUNTIME_API)
         return;
-    enum purpose purpose = purpose_of(is_driver, id, call->functionName);
-    if (purpose == PURPOSE_OTHER)
-        return;
-
     bool is_own = !offload_call.is_wrapped && !offload_call.is_open;
     if (call->callbackSite == CUPTI_API_ENTER) {
         if (is_own && depth++ == 0)
             begin_own_call(call->functionName);
-        if (purpose == PURPOSE_ISSUE && (is_own ? is_recorded : offload_call.is_operating))
+        if (issues_work[is_driver][id] && (is_own ? is_recorded : offload_call.is_operating))
             NOTE(gpu_call, clock_now(), call->correlationId);
     } else if (is_own && depth) {
         if (--depth == 0 && is_recorded)

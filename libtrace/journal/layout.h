@@ -12,7 +12,9 @@
 #include <string.h>
 
 #define JOURNAL_MAGIC "WEFTJRNL"
-#define JOURNAL_FORMAT 1
+/* Each format so far has only added kinds of record to the one before. */
+#define JOURNAL_FORMAT 2
+#define JOURNAL_IS_READABLE(format) ((format) >= 1 && (format) <= JOURNAL_FORMAT)
 #define JOURNAL_SUFFIX ".journal"
 /* Follows the name until the journal can be read. */
 #define JOURNAL_UNBORN ".new"

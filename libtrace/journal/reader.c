@@ -70,8 +70,8 @@ static bool read_header(struct journal *journal, GError **error)
         return fail_to_read(journal, error);
     if (memcmp(header->magic, JOURNAL_MAGIC, sizeof header->magic) != 0)
         return fail(error, "%s: not a weft journal", journal->path);
-    if (header->format != JOURNAL_FORMAT)
-        return fail(error, "%s: the journal has format %u, and this weft reads format %d",
+    if (!JOURNAL_IS_READABLE(header->format))
+        return fail(error, "%s: the journal has format %u, and this weft reads formats 1 to %d",
                     journal->path, header->format, JOURNAL_FORMAT);
     header->origin.job[JOURNAL_NAME_SIZE - 1] = header->origin.host[JOURNAL_NAME_SIZE - 1] = '\0';
     return (*header->origin.job && header->lanes <= THREAD_LIMIT + 1) ||

@@ -22,6 +22,7 @@ enum device_work {
     /* What the GPU did for the call with that correlation number. Times are nanoseconds. */ \
     X(196, gpu_activity,    FIXED,  uint32_t correlation, name, teams, threads; \
                                     uint64_t start, end, bytes; uint16_t gpu; uint8_t work;) \
+    X(197, gpu_loss,        FIXED,  uint8_t unused;) /* CUPTI has dropped some of those */ \
     /* In a thread's lane. A target construct or memory routine; scope_end ends it. */ \
     X(200, offload_begin,   FIXED,  uint8_t construct; site_id site;) \
     X(201, kernel_begin,    FIXED,  uint16_t device; site_id kernel; uint32_t teams, threads;) \

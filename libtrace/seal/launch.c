@@ -20,8 +20,8 @@ struct launch_header *launch_read_header(const char *folder, GError **error)
     struct launch_header *header = (void *)bytes;
     if (memcmp(header->magic, LAUNCH_MAGIC, sizeof header->magic) != 0)
         fail(error, "%s: not a launch file of weft", path);
-    else if (header->format != JOURNAL_FORMAT)
-        fail(error, "%s: the file has format %u, and this weft reads format %d", path,
+    else if (!JOURNAL_IS_READABLE(header->format))
+        fail(error, "%s: the file has format %u, and this weft reads formats 1 to %d", path,
              header->format, JOURNAL_FORMAT);
     else {
         header->cpu_count =

@@ -29,7 +29,16 @@ static CUpti_CallbackFunc listener;
 static CUpti_TimestampCallbackFunc timestamp;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
-static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT];
+static const char *const functions[] = {"",
+                                        "cuMemcpyHtoDAsync",
+                                        "cuMemcpyDtoHAsync",
+                                        "cuMemcpyPeerAsync",
+                                        "cuLaunchKernel",
+                                        "cuStreamQuery",
+                                        "cuStreamSynchronize",
+                                        "cudaLaunchKernel",
+                                        "cudaGraphLaunch"};
+static bool is_enabled[G_N_ELEMENTS(functions)], kinds[CUPTI_ACTIVITY_KIND_COUNT];
 static GSList *pending; /* newest first */
 G_LOCK_DEFINE_STATIC(pending);
 
@@ -38,13 +47,18 @@ static bool misbehaves(const char *how)
     return g_strcmp0(getenv("FAKE_CUPTI"), how) == 0;
 }
 
+static CUpti_CallbackDomain domain_of(const char *function)
+{
+    return g_str_has_prefix(function, "cuda") ? CUPTI_CB_DOMAIN_RUNTIME_API
+                                              : CUPTI_CB_DOMAIN_DRIVER_API;
+}
+
 static void call_back(CUpti_ApiCallbackSite site, const char *function, uint32_t correlation)
 {
-    CUpti_CallbackDomain domain = g_str_has_prefix(function, "cuda") ? CUPTI_CB_DOMAIN_RUNTIME_API
-                                                                     : CUPTI_CB_DOMAIN_DRIVER_API;
     CUpti_CallbackData data = {site, function, .correlationId = correlation};
-    if (listener && domains[domain])
-        listener(NULL, domain, g_quark_from_static_string(function), &data);
+    for (CUpti_CallbackId id = 0; id < G_N_ELEMENTS(functions); id++)
+        if (listener && is_enabled[id] && strcmp(function, functions[id]) == 0)
+            listener(NULL, domain_of(function), id, &data);
 }
 
 uint32_t fake_enter(const char *function)
@@ -146,10 +160,17 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle subscriber,
-                              CUpti_CallbackDomain domain)
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
 {
-    domains[domain] = enable;
+    *name = cbid < G_N_ELEMENTS(functions) && domain == domain_of(functions[cbid]) ? functions[cbid]
+                                                                                   : NULL;
+    return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
+{
+    is_enabled[cbid] = enable;
     return CUPTI_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 """Builds programs for a GPU, and finds device operations with python3-otf2."""
 import collections
 import dataclasses
+import shutil
 
 import otf2
 
@@ -11,13 +12,26 @@ MODES = {"SPMD": 2, "generic turned SPMD": 3, "generic": 1}
 HOST = 4
 
 
-def gpu_program(source, architecture="sm_90"):
+def gpu_architecture():
+    """That of this machine's first NVIDIA GPU, or None."""
+    query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
+    result = shutil.which(query[0]) and harness.run(query, status=None)
+    if not result or result.returncode or not result.stdout.strip():
+        return None
+    return "sm_" + result.stdout.split()[0].replace(".", "")
+
+
+def cuda_program(source, architecture):
+    return harness.program(source, f"-arch={architecture}", compiler="nvcc", openmp=False)
+
+
+def gpu_program(source, architecture="sm_90", **options):
     """Clang assembles and links for a GPU with CUDA's ptxas, nvlink and libdevice."""
     fetched, libraries = harness.ROOT / "build" / "cuda", harness.llvm_libraries()
     return harness.program(
         source, "-O2", f"--offload-arch={architecture}", f"-Wl,-rpath,{libraries}",
         f"--libomptarget-nvptx-bc-path={libraries}",
-        *([f"--cuda-path={fetched}"] if fetched.exists() else []))
+        *([f"--cuda-path={fetched}"] if fetched.exists() else []), **options)
 
 
 @dataclasses.dataclass

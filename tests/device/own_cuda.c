@@ -1,8 +1,12 @@
-/* Calls the fake GPU as a CUDA program does. The argument is a number of further launches. */
+/* Calls the fake GPU as a CUDA program does. The arguments are a number of further launches,
+ * and how to end: "quit" at once, or "die" after a while. */
 #include "facts.h"
 
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 #include <weft.h>
 
 int cuInit(unsigned flags);
@@ -34,5 +38,12 @@ int main(int argc, char **argv)
     weft_resume();
     for (long i = strtol(argv[1], NULL, 10); i > 0; i--)
         cudaLaunchKernel("countdown", (int)i, 1, &second);
+    fflush(stdout);
+    if (argc > 2 && strcmp(argv[2], "quit") == 0)
+        _exit(0);
+    if (argc > 2) {
+        nap(2500);
+        raise(SIGKILL);
+    }
     return 0;
 }

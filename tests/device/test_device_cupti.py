@@ -1,5 +1,6 @@
 """NVIDIA GPUs without a GPU: real sm_90 images and LLVM's CUDA plug-in on a fake driver, and
 activity records made of CUPTI's own structs."""
+import signal
 import struct
 
 import pytest
@@ -118,6 +119,19 @@ def test_records_find_their_calls_across_many_buffers_in_reverse_order(tmp_path,
     assert len({operation.stream for operation in operations}) <= 2
 
 
+def test_a_killed_job_keeps_the_work_that_was_finished(tmp_path, own_cuda):
+    _, _, operations, _ = traced(tmp_path / "t", own_cuda, 5, "die", status=-signal.SIGKILL,
+                                 check=3)
+    assert [each.attribute("teams") for each in operations[6:]] == [5, 4, 3, 2, 1]
+
+
+@pytest.mark.parametrize("ending, cupti, cause", [(["quit"], "", "called _exit before the GPU"),
+                                                  ([], "drop", "CUPTI dropped records")])
+def test_a_trace_that_lacks_work_says_so(tmp_path, own_cuda, ending, cupti, cause):
+    traced(tmp_path / "t", own_cuda, 0, *ending, cupti=cupti, check=None)
+    assert cause in harness.weft("check", tmp_path / "t", status=3).stdout
+
+
 def test_excluded_devices_leave_cupti_alone(tmp_path, own_cuda):
     _, _, operations, stderr = traced(tmp_path / "t", own_cuda, 0, cupti="busy",
                                       options=["--exclude", "devices"])
@@ -126,6 +140,7 @@ def test_excluded_devices_leave_cupti_alone(tmp_path, own_cuda):
 
 def test_the_report_gives_each_kernels_mode_and_time(run):
     facts, *_, directory = run
+    assert "not counting CUPTI's" in harness.weft("report", directory).stdout
     assert {row["line"]: (row["mode"], row["time_ns"], row["host_observed"])
             for row in harness.report(directory)["kernels"]} == {
                 facts[name][0]: (name, KERNEL_TIME, False) for name in offload.MODES}

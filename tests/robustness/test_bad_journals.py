@@ -26,7 +26,7 @@ DAMAGE = {
                         "truncated"),
     "last byte gone": (lambda path: os.truncate(path, path.stat().st_size - 1), "truncated"),
     "another file": (lambda path: path.write_text("text\n" * 999), "not a weft journal"),
-    "newer format": (lambda path: jobs.patch(path, 8, "<I", 2), "format 2, and this weft reads"),
+    "newer format": (lambda path: jobs.patch(path, 8, "<I", 9), "format 9, and this weft reads"),
     "too many ranks": (lambda path: jobs.patch(path, 56, "<I", 1 << 30), "at most 1048576 ranks"),
     "changed record": (lambda path: jobs.patch(path, path.stat().st_size - 999, "<Q", 0x5eed),
                        "damaged"),

@@ -74,10 +74,28 @@ static void write_own(struct seal_thread *thread, const struct record_gpu_activi
     stream_write(thread, &operation);
 }
 
+void seal_gpu_loss(struct seal_thread *thread, const struct record_gpu_loss *record)
+{
+    thread->sealer->device->has_lost_activities = true;
+}
+
+/* OpenMP's operations fall back on the host's times, but the program's own work would be missing.
+ * Some calls rightly have none, such as those that are captured in a graph. */
+void cuda_finish(struct sealer *sealer)
+{
+    if (!sealer->device->has_call_without_work)
+        return;
+    if (sealer->device->has_lost_activities)
+        seal_mark_cut(sealer, "CUPTI dropped records of the GPU's work");
+    else if (!sealer->has_exited)
+        seal_mark_cut(sealer, "it called _exit before the GPU had reported its last work");
+}
+
 void seal_gpu_call(struct seal_thread *thread, const struct record_gpu_call *record)
 {
     struct operation *operation = operation_in_progress(thread);
     g_autoptr(GArray) activities = activities_take(thread->sealer, record->correlation);
+    thread->sealer->device->has_call_without_work |= !activities && !operation;
     for (unsigned i = 0; activities && i < activities->len; i++) {
         const struct record_gpu_activity *activity =
             &g_array_index(activities, struct record_gpu_activity, i);

@@ -106,6 +106,7 @@ static void finish(struct sealer *sealer)
     for (unsigned i = 0; i < sealer->threads->len; i++)
         operations_cut(sealer->threads->pdata[i]);
     streams_finish(sealer);
+    cuda_finish(sealer);
 }
 
 static void release(struct sealer *sealer)

@@ -59,6 +59,7 @@ struct device_sealer {
     uint32_t window;
     GArray *window_members;
     struct activities *activities;
+    bool has_call_without_work, has_lost_activities;
 };
 
 /* device.c */
@@ -96,6 +97,11 @@ void memory_allocate(struct device *device, uint64_t address, uint64_t bytes);
 /* Returns the allocation's size, or 0 if it is unknown. */
 uint64_t memory_free(struct device *device, uint64_t address);
 void memory_write(struct sealer *sealer, struct device *device, uint64_t time);
+
+/* cuda.c */
+
+/* Marks the trace as cut if some of a GPU's work may be missing. */
+void cuda_finish(struct sealer *sealer);
 
 /* activities.c */
 

@@ -2,6 +2,8 @@
  * The sealer turns readings into nanoseconds with the pairs that the recorder takes of both. */
 #pragma once
 
+#include "libtrace/support/always_inline.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,7 +17,7 @@ void clock_choose(bool may_use_counter);
  * straight line in the counter, and all ranks of a node get the same line. */
 uint64_t clock_nanoseconds(void);
 
-static inline uint64_t clock_now(void)
+ALWAYS_INLINE uint64_t clock_now(void)
 {
 #ifdef __x86_64__
     if (__builtin_expect(clock_is_counter, true))

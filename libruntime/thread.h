@@ -36,16 +36,15 @@ bool thread_make_room(uint64_t clock, size_t size);
 void thread_note_binding(uint64_t clock);
 void thread_note_changes(uint64_t clock, int cpu);
 
-static inline __attribute__((always_inline)) bool thread_is_ready(uint64_t clock, size_t size)
+ALWAYS_INLINE bool thread_is_ready(uint64_t clock, size_t size)
 {
     const struct lane *lane = &this_thread.lane;
     return LIKELY(lane_has_room(lane, size) && lane_is_in_epoch(lane, clock)) ||
            thread_make_room(clock, size);
 }
 
-static inline __attribute__((always_inline)) void thread_note(uint8_t kind, uint64_t clock,
-                                                              const void *fields, size_t size,
-                                                              const void *tail, size_t tail_size)
+ALWAYS_INLINE void thread_note(uint8_t kind, uint64_t clock, const void *fields, size_t size,
+                               const void *tail, size_t tail_size)
 {
     if (thread_is_ready(clock, sizeof(record_stamp) + size + tail_size))
         lane_append(&this_thread.lane, kind, clock, fields, size, tail, tail_size);
@@ -66,11 +65,18 @@ struct mark {
     uint32_t used, sequence;
 };
 
-static inline struct mark thread_mark(void)
+ALWAYS_INLINE struct mark thread_mark(void)
 {
     const struct lane *lane = &this_thread.lane;
     return lane->capacity ? (struct mark){lane->used, lane->block->header.sequence}
                           : (struct mark){0};
+}
+
+/* For a mark behind a record: whether nothing has been noted since. */
+ALWAYS_INLINE bool thread_is_at(struct mark mark)
+{
+    const struct lane *lane = &this_thread.lane;
+    return lane->used == mark.used && lane->block->header.sequence == mark.sequence;
 }
 
 /* The fields of the record before the mark, which may be changed for as long as it is the thread's
@@ -78,16 +84,15 @@ static inline struct mark thread_mark(void)
 #define STILL_LAST(name, mark) \
     ((struct record_##name *)thread_fields_before(mark, sizeof(struct record_##name)))
 
-static inline void *thread_fields_before(struct mark mark, size_t size)
+ALWAYS_INLINE void *thread_fields_before(struct mark mark, size_t size)
 {
-    struct mark now = thread_mark();
-    bool is_last = mark.used && now.used == mark.used && now.sequence == mark.sequence;
+    bool is_last = mark.used && this_thread.lane.capacity && thread_is_at(mark);
     return is_last ? this_thread.lane.block->records + mark.used - size : NULL;
 }
 
 /* Reads the clock, and also keeps the thread's CPU and the clock pairs up to date. For places
  * where a thread may just have slept: the start of a team or task, the end of a wait. */
-static inline __attribute__((always_inline)) uint64_t thread_observe(void)
+ALWAYS_INLINE uint64_t thread_observe(void)
 {
     uint64_t clock = clock_now();
     int cpu = sched_getcpu();

@@ -2,6 +2,7 @@
 
 #include "libruntime/sites.h"
 #include "mpi/operation.h"
+#include "mpi/polls.h"
 
 #include <execinfo.h>
 
@@ -44,33 +45,6 @@ void call_leave(const struct call *call, bool has_succeeded)
         NOTE(mpi_leave, thread_observe(), 0);
     else if (call->is_noted)
         NOTE(mpi_failed, clock_now(), 0);
-}
-
-/* The run's record is updated where it lies for as long as it is the thread's last. So it spans no
- * other event, and a job that is killed while it polls has it too. */
-void note_idle_poll(const struct call *call, uint64_t begin)
-{
-    static _Thread_local struct mark run;
-    if (!call->is_noted)
-        return;
-    uint64_t end = clock_now();
-    struct record_mpi_polls *record = STILL_LAST(mpi_polls, run);
-    if (LIKELY(record)) {
-        record->end = end;
-        record->ticks += end - begin;
-        record->polls++;
-        return;
-    }
-    BEGIN(mpi_polls, begin, 1, end - begin, end);
-    run = thread_mark();
-}
-
-bool call_poll(struct call *call, uint64_t begin)
-{
-    bool has_found = call_real(call) && *ARG(int *, flag);
-    if (!has_found)
-        note_idle_poll(call, begin);
-    return has_found;
 }
 
 void wrap_plain(struct call *call)

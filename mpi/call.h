@@ -18,6 +18,7 @@ typedef uintptr_t word;
 #define WORD_LIMIT 14
 typedef word any_function(word, word, word, word, word, word, word, word, word, word, word, word,
                           word, word);
+typedef word short_function(word, word, word, word, word, word);
 
 /* Where each parameter stands, from 1. Word 0 is 0, and stands for those that a function lacks. */
 /* clang-format off */
@@ -39,8 +40,14 @@ struct positions {
 
 struct row {
     uint16_t value;
-    uint8_t shape, mode, variant;
+    uint8_t shape, mode, variant, arity;
     struct positions at;
+};
+
+/* Of a real call that was made before weft knew that it would have to note it. */
+struct outcome {
+    word result;
+    const MPI_Request *requests_before;
 };
 
 struct call {
@@ -48,6 +55,7 @@ struct call {
     any_function *real;
     word *words;
     const void *return_address;
+    const struct outcome *outcome; /* mostly NULL */
     word result;
     site_id site;
     bool is_noted; /* false in a pause */
@@ -70,34 +78,49 @@ extern _Atomic bool mpi_is_traced;
  * Unlike a flag, this recovers when an error handler throws or jumps out of a call. */
 extern _Thread_local uintptr_t open_call_frame;
 
-static inline __attribute__((always_inline)) word call_with(any_function *function, const word *w)
+ALWAYS_INLINE word call_with(any_function *function, const word *w, unsigned arity)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the function ignores spare words */
+    /* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): the function ignores spare words */
+    if (arity <= 6)
+        return ((short_function *)(void (*)(void))function)(w[1], w[2], w[3], w[4], w[5], w[6]);
     return function(w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12],
                     w[13], w[14]);
+    /* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 }
 
 /* Whether a call that returned an error still did its work, as a truncated receive does. */
 bool error_leaves_results(int error);
 
 /* Makes the real call. False if it failed. */
-static inline bool call_real(struct call *call)
+ALWAYS_INLINE bool call_real(struct call *call)
 {
-    call->result = call_with(call->real, call->words);
+    call->result = call->outcome ? call->outcome->result
+                                 : call_with(call->real, call->words, call->row->arity);
     return LIKELY((int)call->result == MPI_SUCCESS) || error_leaves_results((int)call->result);
 }
 
-/* Where the status will be: in `spare`, if the program ignores it. */
-static inline const MPI_Status *call_keep_status(struct call *call, MPI_Status *spare)
+/* Where the status or statuses will be: in `spare`, if the program ignores them. */
+ALWAYS_INLINE const MPI_Status *call_keep_status(struct call *call, MPI_Status *spare)
 {
+    if (HAS(statuses) && HAS(request)) {
+        if (ARG(MPI_Status *, statuses) == MPI_STATUSES_IGNORE)
+            WORD(statuses) = (word)spare;
+        return ARG(MPI_Status *, statuses);
+    }
     if (HAS(status) && ARG(MPI_Status *, status) == MPI_STATUS_IGNORE)
         WORD(status) = (word)spare;
     return ARG(MPI_Status *, status);
 }
 
+ALWAYS_INLINE int request_count(const struct call *call)
+{
+    int count = HAS(count) ? ARG(int, count) : 1;
+    return HAS(request) && WORD(request) && count > 0 ? count : 0;
+}
+
 void note_callers(const void *return_address, uint64_t clock);
 
-static inline uint64_t call_begins_at(const struct call *call, uint64_t clock)
+ALWAYS_INLINE uint64_t call_begins_at(const struct call *call, uint64_t clock)
 {
     if (UNLIKELY(recorder.settings.callers))
         note_callers(call->return_address, clock);
@@ -111,11 +134,6 @@ static inline uint64_t call_begins_at(const struct call *call, uint64_t clock)
 /* These two do nothing in a pause. */
 void call_enter(const struct call *call);
 void call_leave(const struct call *call, bool has_succeeded);
-
-/* Adds a poll that began at `begin` and found nothing to the thread's run of them. */
-void note_idle_poll(const struct call *call, uint64_t begin);
-/* Makes a polling call with a `flag`. True if it found something, which is the caller's to note. */
-bool call_poll(struct call *call, uint64_t begin);
 
 /* The size of a name as the tail of a record. */
 static inline size_t name_size(const char *name)

@@ -18,14 +18,14 @@ struct volume {
     uint64_t sent, received;
 };
 
-INLINE struct side sending(const struct call *call)
+ALWAYS_INLINE struct side sending(const struct call *call)
 {
     return (struct side){COUNT(count), ARG(MPI_Datatype, type), ARG(const void *, counts),
                          ARG(const MPI_Datatype *, types), call->is_large};
 }
 
 /* A function with one set of arguments uses it for both directions. */
-INLINE struct side receiving(const struct call *call)
+ALWAYS_INLINE struct side receiving(const struct call *call)
 {
     if (!HAS(recv_type) && !HAS(recv_types))
         return sending(call);
@@ -82,7 +82,7 @@ static struct volume reversed(struct volume volume)
     return (struct volume){volume.received, volume.sent};
 }
 
-INLINE struct volume volume_of(const struct call *call, const struct comm *comm)
+ALWAYS_INLINE struct volume volume_of(const struct call *call, const struct comm *comm)
 {
     bool stays = ARG(void *, buffer) == MPI_IN_PLACE && !comm->is_inter;
     int rank = comm->rank, except = stays ? rank : NOBODY;
@@ -125,7 +125,8 @@ INLINE struct volume volume_of(const struct call *call, const struct comm *comm)
     }
 }
 
-INLINE void perform_collective(struct call *call, const struct comm *comm, struct volume volume)
+ALWAYS_INLINE void perform_collective(struct call *call, const struct comm *comm,
+                                      struct volume volume)
 {
     int root = ARG(int, root);
     struct operation operation = {RECORD_mpi_collective,

@@ -6,10 +6,12 @@
 #include "mpi/call.h"
 #include "mpi/communicators.h"
 #include "mpi/operation.h"
+#include "mpi/polls.h"
 #include "mpi/skipped.h"
 
 /* The frames of two entry points that one function calls lie at most this far apart. */
 #define FRAME_SLACK 64
+#define UNTIMED_REQUEST_LIMIT 32
 
 struct entry {
     _Atomic(any_function *) real;
@@ -42,8 +44,8 @@ static bool steers_recording(enum mpi_shape shape)
 }
 
 /* False if the call is only to be passed on. */
-INLINE bool open_call(struct call *call, const struct row *row, struct entry *entry,
-                      const void *return_address, word *words)
+ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct entry *entry,
+                             const void *return_address, word *words)
 {
     *call = (struct call){.row = row,
                           .real = real_function(entry),
@@ -73,16 +75,17 @@ INLINE bool open_call(struct call *call, const struct row *row, struct entry *en
 #define INTERCEPT(row, wrapper)                               \
     struct call call;                                         \
     if (!open_call(&call, row, entry, return_address, words)) \
-        return call_with(call.real, words);                   \
+        return call_with(call.real, words, (row)->arity);     \
     wrapper(&call);                                           \
     open_call_frame = 0;                                      \
     return call.result
 
+#define AS_WRAPPER(SHAPE, shape) wrap_##shape,
+static void (*const wrappers[])(struct call *) = {MPI_SHAPES(AS_WRAPPER)};
+
 static __attribute__((noinline)) word intercept(struct entry *entry, const void *return_address,
                                                 word *words)
 {
-#define AS_WRAPPER(SHAPE, shape) wrap_##shape,
-    static void (*const wrappers[])(struct call *) = {MPI_SHAPES(AS_WRAPPER)};
     INTERCEPT(entry->row, wrappers[entry->row->shape]);
 }
 
@@ -91,10 +94,10 @@ static __attribute__((noinline)) word intercept(struct entry *entry, const void 
     (MODE_##mode != MODE_PERSISTENT &&                                 \
      (SHAPE_##shape == SHAPE_SEND || SHAPE_##shape == SHAPE_RECEIVE || \
       SHAPE_##shape == SHAPE_COMPLETE))
-#define AS_ALIAS(SHAPE, shape)                  \
-    INLINE void wrap_##SHAPE(struct call *call) \
-    {                                           \
-        wrap_##shape(call);                     \
+#define AS_ALIAS(SHAPE, shape)                         \
+    ALWAYS_INLINE void wrap_##SHAPE(struct call *call) \
+    {                                                  \
+        wrap_##shape(call);                            \
     }
 MPI_SHAPES(AS_ALIAS)
 #define OWN_INTERCEPT(name, shape)                                           \
@@ -104,6 +107,56 @@ MPI_SHAPES(AS_ALIAS)
         INTERCEPT(&row_##name, wrap_##shape);                                \
     }
 
+RARE static word note_afterwards(struct entry *entry, const void *return_address, word *words,
+                                 const struct outcome *outcome)
+{
+    polls_end_stretch(clock_now());
+    struct call call;
+    if (open_call(&call, entry->row, entry, return_address, words)) {
+        call.outcome = outcome;
+        wrappers[entry->row->shape](&call);
+        open_call_frame = 0;
+    }
+    return outcome->result;
+}
+
+typedef word interceptor(struct entry *entry, const void *return_address, word *words);
+
+/* An untimed poll keeps only what it would take to note a find. */
+ALWAYS_INLINE word intercept_poll(const struct row *row, interceptor *timed, struct entry *entry,
+                                  const void *return_address, word *words)
+{
+    struct call *call = &(struct call){.row = row, .words = words};
+    any_function *real = atomic_load_explicit(&entry->real, memory_order_acquire);
+    int count = request_count(call);
+    if (UNLIKELY(!next_poll_is_untimed() || !real || count > UNTIMED_REQUEST_LIMIT))
+        return timed(entry, return_address, words);
+
+    MPI_Request before[UNTIMED_REQUEST_LIMIT];
+    MPI_Status spare[UNTIMED_REQUEST_LIMIT];
+    /* Volatile, or the loop becomes a slower call of memcpy. */
+    const volatile MPI_Request *requests = ARG(MPI_Request *, request);
+    for (int i = 0; i < count; i++)
+        before[i] = requests[i];
+    call_keep_status(call, spare);
+    open_call_frame = (uintptr_t)words;
+    word result = call_with(real, words, row->arity);
+    open_call_frame = 0;
+    if (LIKELY((int)result == MPI_SUCCESS && !(HAS(flag) ? *ARG(int *, flag) : *ARG(int *, done)) &&
+               polls_add_untimed()))
+        return result;
+    return note_afterwards(entry, return_address, words, &(struct outcome){result, before});
+}
+
+#define CHOOSE_INTERCEPT(name, shape, mode)                                                        \
+    ALWAYS_INLINE word choose_##name(struct entry *entry, const void *return_address, word *words) \
+    {                                                                                              \
+        interceptor *chosen = IS_FREQUENT(shape, mode) ? intercept_##name : intercept;             \
+        return MODE_##mode == MODE_POLLING                                                         \
+                   ? intercept_poll(&row_##name, chosen, entry, return_address, words)             \
+                   : chosen(entry, return_address, words);                                         \
+    }
+
 static __attribute__((noinline)) word forward_fortran(struct entry *entry,
                                                       const void *return_address, word *words)
 {
@@ -111,7 +164,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
     /* One Fortran binding may be built on another. */
     if (!fortran_caller)
         fortran_caller = return_address;
-    word result = call_with(real, words);
+    word result = call_with(real, words, WORD_LIMIT);
     fortran_caller = NULL;
     return result;
 }
@@ -119,6 +172,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
 /* clang-format off */
 #define SPREAD(...) __VA_ARGS__
 #define PICK(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, chosen, ...) chosen
+#define ARITY(...) PICK(__VA_ARGS__, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 /* F(parameter, position) for each, parted by commas. */
 #define EACH(F, ...) \
     PICK(__VA_ARGS__, EACH13, EACH12, EACH11, EACH10, EACH9, EACH8, EACH7, EACH6, EACH5, EACH4, \
@@ -178,10 +232,10 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
 
 #define ENTRY_POINTS(c, fortran, value, family, state, shape, mode, variant, parameters) \
     static const struct row row_##c = {value, SHAPE_##shape, MODE_##mode, variant, \
-                                       {EACH(AS_POSITION, SPREAD parameters)}}; \
+                                       ARITY parameters, {EACH(AS_POSITION, SPREAD parameters)}}; \
     OWN_INTERCEPT(c, shape) \
-    C_ENTRY_POINTS(c, (IS_FREQUENT(shape, mode) ? intercept_##c : intercept), row_##c, false, \
-                   SPREAD parameters) \
+    CHOOSE_INTERCEPT(c, shape, mode) \
+    C_ENTRY_POINTS(c, choose_##c, row_##c, false, SPREAD parameters) \
     FORTRAN_ENTRY_POINT(fortran##_) \
     FORTRAN_ENTRY_POINT(fortran##_f08_) \
     MORE_ENTRY_POINTS(c, fortran, SPREAD parameters)

@@ -1,8 +1,9 @@
 /* Point-to-point calls. */
 #include "mpi/communicators.h"
 #include "mpi/operation.h"
+#include "mpi/polls.h"
 
-INLINE struct operation send_of(const struct call *call)
+ALWAYS_INLINE struct operation send_of(const struct call *call)
 {
     return (struct operation){RECORD_mpi_send,
                               .send = {.comm = comm_of(ARG(MPI_Comm, comm))->id,
@@ -11,7 +12,7 @@ INLINE struct operation send_of(const struct call *call)
                                        .bytes = bytes_of(COUNT(count), ARG(MPI_Datatype, type))}};
 }
 
-INLINE struct operation receive_of(const struct call *call)
+ALWAYS_INLINE struct operation receive_of(const struct call *call)
 {
     return (struct operation){RECORD_mpi_receive,
                               .receive = {.comm = comm_of(ARG(MPI_Comm, comm))->id,

@@ -25,9 +25,7 @@ struct operation {
 void skip_operation(struct operation operation, uint64_t request, const MPI_Status *status);
 void prepare_persistent(struct call *call, struct operation operation);
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE void operation_note(const struct operation *operation, uint64_t clock)
+ALWAYS_INLINE void operation_note(const struct operation *operation, uint64_t clock)
 {
     switch (operation->kind) {
     case RECORD_mpi_send:
@@ -51,20 +49,21 @@ INLINE void operation_note(const struct operation *operation, uint64_t clock)
     }
 }
 
-INLINE void operation_begin_at(const struct call *call, struct operation *operation, uint64_t clock)
+ALWAYS_INLINE void operation_begin_at(const struct call *call, struct operation *operation,
+                                      uint64_t clock)
 {
     operation->enter = (struct record_mpi_enter){call->row->value, call->site};
     if (LIKELY(call->is_noted))
         operation_note(operation, call_begins_at(call, clock));
 }
 
-INLINE void operation_begin(const struct call *call, struct operation *operation)
+ALWAYS_INLINE void operation_begin(const struct call *call, struct operation *operation)
 {
     operation_begin_at(call, operation, clock_now());
 }
 
 /* What the program will name to complete the call's operation; NULL_REQUEST if it is complete. */
-INLINE uint64_t issued_request(const struct call *call)
+ALWAYS_INLINE uint64_t issued_request(const struct call *call)
 {
     if (HAS(request) && call->row->mode == MODE_IMMEDIATE)
         return request_number(*ARG(MPI_Request *, request));
@@ -73,15 +72,15 @@ INLINE uint64_t issued_request(const struct call *call)
     return call->row->mode == MODE_IMMEDIATE ? WORD(file) : NULL_REQUEST;
 }
 
-INLINE void note_received(const MPI_Status *status)
+ALWAYS_INLINE void note_received(const MPI_Status *status)
 {
     struct record_mpi_received received = {noted_peer(status->MPI_SOURCE), status->MPI_TAG,
                                            status_bytes(status)};
     NOTE_REPEATABLE(mpi_received, thread_observe(), received, RECEIVED_FIELDS);
 }
 
-INLINE void operation_end(const struct call *call, const struct operation *operation,
-                          bool has_succeeded, const MPI_Status *status)
+ALWAYS_INLINE void operation_end(const struct call *call, const struct operation *operation,
+                                 bool has_succeeded, const MPI_Status *status)
 {
     uint64_t request = has_succeeded ? issued_request(call) : NULL_REQUEST;
     if (UNLIKELY(!has_succeeded))
@@ -96,7 +95,7 @@ INLINE void operation_end(const struct call *call, const struct operation *opera
         NOTE(mpi_leave, thread_observe(), 0);
 }
 
-INLINE void perform(struct call *call, struct operation *operation)
+ALWAYS_INLINE void perform(struct call *call, struct operation *operation)
 {
     if (UNLIKELY(call->row->mode == MODE_PERSISTENT)) {
         prepare_persistent(call, *operation);

@@ -18,8 +18,7 @@ static inline uint16_t *repeat_slot(uint64_t key)
 }
 
 /* The fields of a record of that kind that many bytes back, or NULL. */
-static inline __attribute__((always_inline)) const void *repeat_candidate(uint16_t distance,
-                                                                          uint8_t kind, size_t size)
+ALWAYS_INLINE const void *repeat_candidate(uint16_t distance, uint8_t kind, size_t size)
 {
     const struct lane *lane = &this_thread.lane;
     if (UNLIKELY(distance < size || distance > lane->used))

@@ -2,6 +2,7 @@
  * knows what each stands for. */
 #include "mpi/handle_table.h"
 #include "mpi/operation.h"
+#include "mpi/polls.h"
 #include "mpi/skipped.h"
 
 #include <stdlib.h>
@@ -25,12 +26,6 @@ void prepare_persistent(struct call *call, struct operation operation)
         handle_table_put(&persistents, request_number(*ARG(MPI_Request *, request)), &persistent,
                          sizeof persistent);
     call_leave(call, has_succeeded);
-}
-
-static int request_count(const struct call *call)
-{
-    int count = HAS(count) ? ARG(int, count) : 1;
-    return WORD(request) && count > 0 ? count : 0;
 }
 
 void wrap_start(struct call *call)
@@ -77,7 +72,8 @@ struct completion {
 };
 
 /* Written in place, since a copy would have to wait for the stores that it reads. */
-INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests, int count)
+ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests,
+                             int count)
 {
     struct lane *lane = &this_thread.lane;
     const size_t head = sizeof(record_stamp) + sizeof(struct record_mpi_wait);
@@ -94,7 +90,8 @@ INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *r
                 sizeof(struct record_mpi_wait), NULL, size);
 }
 
-INLINE struct completion completion_begin(struct call *call, const uint64_t *requests, int count)
+ALWAYS_INLINE struct completion completion_begin(struct call *call, const uint64_t *requests,
+                                                 int count)
 {
     struct completion completion = {.call = call, .begin = clock_now()};
     if (!call->is_noted || call->row->mode == MODE_POLLING)
@@ -105,7 +102,7 @@ INLINE struct completion completion_begin(struct call *call, const uint64_t *req
 }
 
 /* Returns the time of the call's end. */
-INLINE uint64_t completion_show(struct completion *completion)
+ALWAYS_INLINE uint64_t completion_show(struct completion *completion)
 {
     const struct call *call = completion->call;
     if (!completion->has_begun)
@@ -116,8 +113,8 @@ INLINE uint64_t completion_show(struct completion *completion)
     return completion->end;
 }
 
-INLINE void completion_add(struct completion *completion, uint64_t request,
-                           const MPI_Status *status)
+ALWAYS_INLINE void completion_add(struct completion *completion, uint64_t request,
+                                  const MPI_Status *status)
 {
     if (UNLIKELY(!completion->call->is_noted) && skipped_finish(request, status))
         return;
@@ -132,17 +129,22 @@ INLINE void completion_add(struct completion *completion, uint64_t request,
     NOTE_REPEATABLE(mpi_completed, end, completed, COMPLETED_FIELDS);
 }
 
-INLINE void completion_end(struct completion *completion)
+ALWAYS_INLINE void completion_end(struct completion *completion)
 {
     if (completion->shared)
         NOTE(mpi_shared_done, completion->end, completion->shared);
-    if (completion->has_begun)
-        NOTE(mpi_leave, completion_show(completion), 0);
-    else
-        note_idle_poll(completion->call, completion->begin);
+    if (!completion->has_begun) {
+        /* A copy, so that the call's address stays unknown and its row can be folded. */
+        struct call copy = *completion->call;
+        polls_add_timed(&copy, completion->begin);
+        return;
+    }
+    NOTE(mpi_leave, completion_show(completion), 0);
+    if (completion->call->row->mode == MODE_POLLING)
+        polls_heed_success(completion->begin, completion->end);
 }
 
-static int count_completed(const struct call *call, int count)
+ALWAYS_INLINE int count_completed(const struct call *call, int count)
 {
     if (HAS(flag) && !*ARG(int *, flag))
         return 0;
@@ -152,15 +154,12 @@ static int count_completed(const struct call *call, int count)
 }
 
 /* `before` and `spare` have room for all requests. */
-INLINE void complete(struct call *call, int count, uint64_t *before, MPI_Status *spare)
+ALWAYS_INLINE void complete(struct call *call, int count, uint64_t *before, MPI_Status *spare)
 {
     const MPI_Request *requests = ARG(MPI_Request *, request);
     for (int i = 0; i < count; i++)
-        before[i] = request_number(requests[i]);
-    if (HAS(statuses) && ARG(MPI_Status *, statuses) == MPI_STATUSES_IGNORE)
-        WORD(statuses) = (word)spare;
-    const MPI_Status *statuses =
-        HAS(statuses) ? ARG(MPI_Status *, statuses) : call_keep_status(call, spare);
+        before[i] = request_number((call->outcome ? call->outcome->requests_before : requests)[i]);
+    const MPI_Status *statuses = call_keep_status(call, spare);
 
     struct completion completion = completion_begin(call, before, count);
     int completed = call_real(call) && count ? count_completed(call, count) : 0;

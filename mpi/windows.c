@@ -1,6 +1,7 @@
 /* One-sided communication. */
 #include "mpi/communicators.h"
 #include "mpi/operation.h"
+#include "mpi/polls.h"
 
 void wrap_new_window(struct call *call)
 {

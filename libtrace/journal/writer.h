@@ -3,6 +3,7 @@
 #pragma once
 
 #include "libtrace/journal/layout.h"
+#include "libtrace/support/always_inline.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -60,10 +61,8 @@ static inline bool lane_is_in_epoch(const struct lane *lane, uint64_t clock)
 }
 
 /* The caller has seen to room and epoch. Without `tail`, it has put the tail in its place. */
-static inline __attribute__((always_inline)) void lane_append(struct lane *lane, uint8_t kind,
-                                                              uint64_t clock, const void *fields,
-                                                              size_t size, const void *tail,
-                                                              size_t tail_size)
+ALWAYS_INLINE void lane_append(struct lane *lane, uint8_t kind, uint64_t clock, const void *fields,
+                               size_t size, const void *tail, size_t tail_size)
 {
     record_stamp stamp = (record_stamp)clock << 8 | kind;
     struct block *block = lane->block;

@@ -2,11 +2,12 @@
  * NULL and fills a GError whose text names the file and the cause. Only commands print. */
 #pragma once
 
+#include "libtrace/support/always_inline.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* All three return false, so that a caller can write `return fail(error, ...)`. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

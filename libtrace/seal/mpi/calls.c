@@ -98,6 +98,17 @@ void seal_mpi_failed(struct seal_thread *thread, const struct record_mpi_failed 
     mpi_leave(thread);
 }
 
+static uint64_t time_of_next_record(const struct seal_thread *thread)
+{
+    struct journal_cursor ahead = journal_cursor_fork(&thread->lane->cursor);
+    g_autoptr(GError) damage = NULL; /* left for the real reading to find */
+    uint64_t time = journal_cursor_next(&ahead, &damage)
+                        ? timebase_convert(&thread->sealer->timebase, ahead.record.ticks)
+                        : UINT64_MAX;
+    journal_cursor_release(&ahead);
+    return time;
+}
+
 void seal_mpi_polls(struct seal_thread *thread, const struct record_mpi_polls *record)
 {
     const struct mpi_function *function = function_of(thread, record->call);
@@ -105,7 +116,9 @@ void seal_mpi_polls(struct seal_thread *thread, const struct record_mpi_polls *r
         return;
     uint64_t end = seal_clock_to_time(thread->sealer, record->end);
     uint64_t inside = end - seal_clock_to_time(thread->sealer, record->end - record->ticks);
-    end = MAX(end, thread->time);
+    /* The last polls may have been untimed, and faster than assumed. */
+    end = MAX(MIN(end, time_of_next_record(thread)), thread->time);
+    thread->sealer->records += record->polls;
     mpi_leave(thread);
     ATTACH(thread, POLLS, record->polls);
     ATTACH(thread, POLL_TIME, MIN(inside, end - thread->time));

@@ -1,0 +1,117 @@
+#include "mpi/polls.h"
+
+#include <sys/param.h>
+
+/* Some 40 microseconds, or 130 on the system's clock. */
+#define STRETCH_TICKS (1 << 17)
+#define JITTER_TICKS (1 << 13)
+#define SHORTEST_STRETCH 16
+#define LONGEST_STRETCH 509
+#define SAMPLES_REMEMBERED 32
+#define SAMPLES_AT_FIRST 128
+#define SAMPLES_BETWEEN_STRETCHES 2
+/* Within a stretch, a long poll cannot be told from a long computation. After either, all polls
+ * are timed for this many times as long, which bounds the share of time that is in doubt. */
+#define WARINESS 32
+
+_Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
+
+static uint64_t mean_period(void)
+{
+    return polling.period_sum / SAMPLES_REMEMBERED + 1;
+}
+
+/* Whether that many polls took too long for a steady loop. */
+static bool is_surprise(uint64_t polls, uint64_t begin, uint64_t end)
+{
+    uint64_t expected = begin + polls * mean_period();
+    if (LIKELY(end <= expected + polls * mean_period() + JITTER_TICKS))
+        return false;
+    polling.wary_until = MAX(polling.wary_until, end + WARINESS * (end - expected));
+    return true;
+}
+
+void polls_heed_success(uint64_t begin, uint64_t end)
+{
+    is_surprise(1, begin, end);
+}
+
+static uint64_t share_inside(uint64_t ticks)
+{
+    return ticks * polling.inside_sum / polling.period_sum;
+}
+
+static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
+{
+    if (UNLIKELY(begin < last_end || end <= begin))
+        return;
+    uint64_t period = end - last_end;
+    is_surprise(1, last_end, end);
+    polling.period_sum += MIN(period, STRETCH_TICKS) - polling.period_sum / SAMPLES_REMEMBERED;
+    polling.inside_sum += MIN(end - begin, STRETCH_TICKS) - polling.inside_sum / SAMPLES_REMEMBERED;
+    polling.samples++;
+}
+
+static void begin_stretch_if_steady(struct record_mpi_polls *record)
+{
+    if (polling.samples < polling.samples_wanted || record->end < polling.wary_until)
+        return;
+    uint64_t period = mean_period();
+    if (period > STRETCH_TICKS / SHORTEST_STRETCH)
+        return;
+    polling.stretch = polling.untimed = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
+    /* Untimed polls are faster than the sample. */
+    if (!polling.pace || polling.pace > period)
+        polling.pace = (uint32_t)period / 2;
+    polling.pace_inside = (uint32_t)share_inside(polling.pace);
+    polling.record = record;
+    polling.timed_end = record->end;
+    polling.timed_inside = record->ticks;
+    polling.samples = 0;
+    polling.samples_wanted = SAMPLES_BETWEEN_STRETCHES;
+}
+
+void polls_end_stretch(uint64_t now)
+{
+    struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
+    uint64_t polls = polling.stretch - polling.untimed;
+    polling.stretch = polling.untimed = 0;
+    /* After a surprise what was assumed stands, so the excess counts as the program's own. */
+    if (!record || is_surprise(polls + 1, polling.timed_end, now))
+        return;
+    uint64_t ticks = now - MIN(now, polling.timed_end);
+    polling.pace = (uint32_t)(ticks / (polls + 1));
+    ticks = ticks * polls / (polls + 1);
+    record->ticks = polling.timed_inside + share_inside(ticks);
+    record->end = polling.timed_end + ticks;
+}
+
+void polls_add_timed(const struct call *call, uint64_t begin)
+{
+    if (!call->is_noted)
+        return;
+    uint64_t end = clock_now();
+    bool follows_stretch = polling.stretch;
+    if (follows_stretch)
+        polls_end_stretch(begin);
+    struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
+    if (UNLIKELY(!record)) {
+        BEGIN(mpi_polls, begin, 1, end - begin, end);
+        polling.run = thread_mark();
+        return;
+    }
+    if (!follows_stretch && !call->outcome)
+        take_sample(record->end, begin, end);
+    record->end = end;
+    record->ticks += end - begin;
+    record->polls++;
+    begin_stretch_if_steady(record);
+}
+
+bool call_poll(struct call *call, uint64_t begin)
+{
+    bool has_found = call_real(call) && *ARG(int *, flag);
+    if (!has_found)
+        polls_add_timed(call, begin);
+    return has_found;
+}

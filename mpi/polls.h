@@ -1,0 +1,52 @@
+/* Folds a thread's polls that find nothing into one record. That is updated where it lies for as
+ * long as it is the thread's last, so it spans no other event, and a killed job has it too.
+ *
+ * Two readings of the clock can take as long as a poll. So in a fast and steady loop only a sample
+ * is timed, and the stretches in between are divided as the sample is. */
+#pragma once
+
+#include "mpi/call.h"
+
+#pragma GCC visibility push(hidden)
+
+struct polling {
+    struct mark run;
+    struct record_mpi_polls *record; /* valid during a stretch */
+    /* The current stretch: the polls that are left of it, and the ticks assumed for each. */
+    uint32_t untimed, pace, pace_inside;
+    uint32_t stretch; /* its whole length, or 0 */
+    uint32_t samples, samples_wanted;
+    uint64_t period_sum, inside_sum;  /* of the recent samples */
+    uint64_t timed_end, timed_inside; /* the record's values before the stretch */
+    uint64_t wary_until;
+};
+extern _Thread_local struct polling polling;
+
+/* Adds a poll that began at `begin` and found nothing. */
+void polls_add_timed(const struct call *call, uint64_t begin);
+/* Makes a polling call with a `flag`. True if it found something, which is the caller's to note. */
+bool call_poll(struct call *call, uint64_t begin);
+/* Replaces what was assumed of the stretch with what the clock says. */
+void polls_end_stretch(uint64_t now);
+/* Tells of a poll that found something, in case it took long. */
+void polls_heed_success(uint64_t begin, uint64_t end);
+
+ALWAYS_INLINE bool next_poll_is_untimed(void)
+{
+    return polling.untimed && thread_is_at(polling.run) && !open_call_frame;
+}
+
+/* False if the poll itself has caused an event, and so has ended the run. */
+ALWAYS_INLINE bool polls_add_untimed(void)
+{
+    if (UNLIKELY(!thread_is_at(polling.run)))
+        return false;
+    struct record_mpi_polls *record = polling.record;
+    polling.untimed--;
+    record->end += polling.pace;
+    record->ticks += polling.pace_inside;
+    record->polls++;
+    return true;
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,34 @@
+"""Fast polling loops, of which weft times only a sample."""
+import pytest
+
+SPINNING = {"OMPI_MCA_mpi_yield_when_idle": "0"}
+CLOCK_TOLERANCE = 300
+
+
+def runs_of_polls(run):
+    return [span for span in run.archive.spans if "weft::polls" in span.enter.attributes]
+
+
+def test_every_poll_is_counted_and_every_find_has_its_message(record):
+    run = record("polls.c", "finds", 200, env=SPINNING)
+    assert sum(span.enter.attributes["weft::polls"]
+               for span in runs_of_polls(run)) == run.fact("polls")
+    assert [(event.sender, event.msg_tag, event.msg_length)
+            for event in run.archive.of_kind("MpiIrecv")] == [(0, i, i) for i in range(200)]
+
+
+@pytest.mark.parametrize("computation", [0, 10_000, 100_000, 5_000_000])
+def test_computation_between_bursts_stays_the_programs_own(record, computation):
+    run = record("polls.c", "bursts", computation, ranks=1, env=SPINNING)
+    (span,) = runs_of_polls(run)
+    inside = span.enter.attributes["weft::poll_time"]
+    # The program's figure includes its loop and the wrapper.
+    assert 0.2 * run.fact("polling") < inside < run.fact("polling") + 0.03 * span.duration
+
+
+def test_a_loop_that_gives_up_delays_no_later_event(record):
+    run = record("polls.c", "gives_up", 500, ranks=1, env=SPINNING)
+    assert [span.enter.attributes["weft::polls"] for span in runs_of_polls(run)] == list(
+        range(200, 700))
+    for send, sent in zip(run.archive.named("MPI_Send"), run.facts["sent"], strict=True):
+        assert send.leave.time < sent + CLOCK_TOLERANCE

@@ -119,11 +119,11 @@ static char *date_of(const struct model *model)
     return g_date_time_format(time, "%d/%m/%Y at %H:%M");
 }
 
-GString *layout_header(const struct layout *layout, const struct model *model)
+GString *layout_header(const struct layout *layout, const struct model *model, bool is_padded)
 {
     g_autofree char *date = date_of(model);
     GString *header = g_string_new(NULL);
-    g_string_printf(header, "#Paraver (%s):%" PRIu64 "_ns:%u", date,
+    g_string_printf(header, "#Paraver (%s):%0*" PRIu64 "_ns:%u", date, is_padded ? 20 : 1,
                     model_clip(model, 0, model->end), layout->nodes->len);
     for (unsigned node = 0; node < layout->nodes->len; node++)
         g_string_append_printf(header, "%c%u", node ? ',' : '(', NODE(node).cpus);

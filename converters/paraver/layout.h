@@ -26,7 +26,8 @@ void layout_add_communicator(struct layout *layout, uint32_t number, const GArra
 /* These need all rows to be there. The caller frees the results. */
 uint32_t layout_row_count(const struct layout *layout);
 struct place *layout_places(const struct layout *layout);
-GString *layout_header(const struct layout *layout, const struct model *model);
+/* With `is_padded` its size does not depend on the duration. */
+GString *layout_header(const struct layout *layout, const struct model *model, bool is_padded);
 GString *layout_row_file(const struct layout *layout);
 
 /* Appends a line that Paraver takes as one label, whatever the text holds. */

@@ -53,18 +53,25 @@ static bool begin_view(struct conversion *conversion, enum view_kind kind, GErro
     struct view *view = &conversion->views[kind];
     g_autofree char *path = folder_trace_path(&conversion->folder, kind);
     struct timeline *timeline = timeline_new(path, conversion->input.model, error);
-    if (timeline)
-        prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
-                         kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
-    return timeline;
+    if (!timeline)
+        return false;
+    prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
+                     kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
+    /* The workers serve one file at a time. */
+    if (kind == VIEW_THREAD && !conversion->folder.compress) {
+        g_autoptr(GString) header = layout_header(view->layout, conversion->input.model, true);
+        timeline->early = (struct early_writing){prv_render_job, header->len, prv_time_of_line,
+                                                 prv_oldest_state, &view->records};
+    }
+    return true;
 }
 
 static bool write_view(struct conversion *conversion, enum view_kind kind, GError **error)
 {
     struct view *view = &conversion->views[kind];
     prv_finish(&view->records);
-    g_autoptr(GByteArray) header = g_bytes_unref_to_array(
-        g_string_free_to_bytes(layout_header(view->layout, conversion->input.model)));
+    g_autoptr(GByteArray) header = g_bytes_unref_to_array(g_string_free_to_bytes(
+        layout_header(view->layout, conversion->input.model, view->records.timeline->has_written)));
     return timeline_write(view->records.timeline, header, prv_render_job,
                           conversion->folder.compress, error);
 }

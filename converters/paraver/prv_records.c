@@ -86,6 +86,15 @@ void prv_add_line(struct prv_records *records, struct prv_line_end from, struct 
     timeline_end_record(records->timeline, varint_put(varint_put(at, size), tag));
 }
 
+uint64_t prv_oldest_state(void *context)
+{
+    const struct prv_records *records = context;
+    uint64_t oldest = UINT64_MAX;
+    for (uint32_t i = 0; i < records->row_count; i++)
+        oldest = MIN(oldest, records->rows[i].state_since);
+    return since_start(records, oldest);
+}
+
 /* This also keeps the file from having no record, which Paraver refuses. */
 static void mark_application(struct prv_records *records, uint64_t value)
 {

@@ -83,5 +83,9 @@ struct prv_line_end {
 void prv_add_line(struct prv_records *records, struct prv_line_end from, struct prv_line_end to,
                   uint64_t size, uint64_t tag);
 
+/* When the oldest state began that has not ended, in the file's time. Takes a struct prv_records.
+ */
+uint64_t prv_oldest_state(void *records);
+
 /* After the run: ends each row's state and channels. */
 void prv_finish(struct prv_records *records);

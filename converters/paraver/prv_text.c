@@ -3,6 +3,7 @@
 #include "converters/paraver/numbering.h"
 #include "converters/timeline/block.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* All of this file writes whole words and then steps on by the real length, which spares calls and
@@ -15,6 +16,11 @@ enum {
 
 static char groups[GROUP + 1][GROUP_DIGITS];
 static uint8_t leading_zeros[GROUP];
+/* The fields for varints of one byte, which most are. */
+static struct short_field {
+    char text[7];
+    uint8_t length;
+} short_fields[0x80];
 
 static void fill_groups(void)
 {
@@ -25,6 +31,10 @@ static void fill_groups(void)
         leading_zeros[number] = (number < 10) + (number < 100) + (number < 1000);
         for (unsigned rest = number, digit = GROUP_DIGITS; digit-- > 0; rest /= 10)
             groups[number][digit] = (char)('0' + rest % 10);
+    }
+    for (unsigned number = 0; number < G_N_ELEMENTS(short_fields); number++) {
+        struct short_field *field = &short_fields[number];
+        field->length = (uint8_t)g_snprintf(field->text, sizeof field->text, ":%u", number);
     }
     g_once_init_leave(&done, 1);
 }
@@ -47,6 +57,9 @@ static uint8_t *print_long(uint8_t *out, uint64_t number)
         *out++ = '-';
         number = -number;
     }
+    if (number < (uint64_t)GROUP * GROUP)
+        return number < GROUP ? print_first_group(out, number)
+                              : print_group(print_first_group(out, number / GROUP), number % GROUP);
     uint64_t lower[4];
     unsigned count = 0;
     for (; number >= GROUP; number /= GROUP)
@@ -63,13 +76,23 @@ static inline uint8_t *print_field(uint8_t *out, uint64_t number)
     return number < GROUP ? print_first_group(out, number) : print_long(out, number);
 }
 
+ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
+{
+    if (**at >= 0x80)
+        return print_field(out, varint_take(at));
+    const struct short_field *field = &short_fields[*(*at)++];
+    uint8_t length = field->length;
+    memcpy(out, field, sizeof *field);
+    return out + length;
+}
+
 /* Times near each other share all but their last eight digits. */
 static _Thread_local struct {
     uint64_t number;
     uint8_t text[16], length;
 } leading;
 
-static inline uint8_t *print_time(uint8_t *out, uint64_t time)
+ALWAYS_INLINE uint8_t *print_time(uint8_t *out, uint64_t time)
 {
     uint64_t high = time / ((uint64_t)GROUP * GROUP);
     uint32_t low = (uint32_t)(time % ((uint64_t)GROUP * GROUP));
@@ -83,11 +106,11 @@ static inline uint8_t *print_time(uint8_t *out, uint64_t time)
     return print_group(print_group(out + leading.length, low / GROUP), low % GROUP);
 }
 
-static inline uint8_t *print_place(uint8_t *out, const uint8_t **at)
+ALWAYS_INLINE uint8_t *print_place(uint8_t *out, const uint8_t **at)
 {
-    out = mempcpy(print_field(out, varint_take(at)), ":1", 2);
-    out = print_field(out, varint_take(at));
-    return print_field(out, varint_take(at));
+    out = mempcpy(print_varint(out, at), ":1", 2);
+    out = print_varint(out, at);
+    return print_varint(out, at);
 }
 
 static inline uint8_t *print_type(uint8_t *out, uint64_t type)
@@ -103,14 +126,14 @@ static inline uint8_t *print_type(uint8_t *out, uint64_t type)
     return out + types[type].length;
 }
 
-static uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, const uint8_t *end)
+ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, const uint8_t *end)
 {
     enum record_kind kind = *out++ = *at++;
     out = print_time(print_place(out, &at), time);
     if (kind == RECORD_EVENTS) {
         while (at < end) {
             out = print_type(out, varint_take(&at));
-            out = print_field(out, varint_take(&at));
+            out = print_varint(out, &at);
         }
     } else {
         out = print_time(out, time + varint_take(&at));
@@ -118,9 +141,9 @@ static uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, const uin
             out = print_place(out, &at);
             out = print_time(out, time + varint_take(&at));
             out = print_time(out, time + varint_take(&at));
-            out = print_field(out, varint_take(&at));
+            out = print_varint(out, &at);
         }
-        out = print_field(out, varint_take(&at));
+        out = print_varint(out, &at);
     }
     *out = '\n';
     return out + 1;
@@ -130,4 +153,11 @@ bool prv_render_job(const GByteArray *block, GByteArray *text, GError **error)
 {
     fill_groups();
     return block_render(block, render, text, error);
+}
+
+uint64_t prv_time_of_line(const char *line)
+{
+    for (int colons = 0; colons < 5; line++)
+        colons += *line == ':';
+    return strtoull(line, NULL, 10);
 }

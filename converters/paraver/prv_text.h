@@ -3,6 +3,8 @@
 
 #include "libtrace/workers/workers.h"
 
+#include <stdint.h>
+
 /* A record is its kind, then the line's fields from the place on. Numbers are varints,
  * a place is its CPU, task and thread, later times count from the record's own, and an event's type
  * is an event_type. */
@@ -13,3 +15,5 @@ enum record_kind {
 };
 
 worker_job prv_render_job;
+/* The time by which a printed record is sorted. */
+uint64_t prv_time_of_line(const char *line);

@@ -4,33 +4,35 @@
 #include <zlib.h>
 
 /* Fresh memory for each block would cost more in page faults than the sorting does. */
-static GPrivate scratch = G_PRIVATE_INIT((GDestroyNotify)g_byte_array_unref);
+static GPrivate scratch = G_PRIVATE_INIT(g_free);
 
+/* Never grows in place, since that would copy, and so touch, all of it. */
 static void *thread_scratch(size_t size)
 {
-    if (!g_private_get(&scratch))
-        g_private_set(&scratch, g_byte_array_new());
-    return g_byte_array_set_size(g_private_get(&scratch), (unsigned)size)->data;
+    static _Thread_local size_t capacity;
+    if (size > capacity)
+        g_private_replace(&scratch, g_malloc(capacity = size + size / 4));
+    return g_private_get(&scratch);
 }
 
 enum {
-    DIGIT_BITS = 11,
-    DIGITS = 1 << DIGIT_BITS,
+    MOST_DIGIT_BITS = 12,
 };
 
 static void sort_by_digit(const struct sorted_record *from, struct sorted_record *to, size_t count,
-                          unsigned shift)
+                          unsigned shift, unsigned bits)
 {
-    uint32_t places[DIGITS] = {0};
+    uint32_t places[1 << MOST_DIGIT_BITS], highest = (1u << bits) - 1;
+    memset(places, 0, sizeof *places << bits);
     for (size_t i = 0; i < count; i++)
-        places[from[i].time >> shift & (DIGITS - 1)]++;
-    for (uint32_t digit = 0, place = 0; digit < DIGITS; digit++) {
+        places[from[i].time >> shift & highest]++;
+    for (uint32_t digit = 0, place = 0; digit <= highest; digit++) {
         uint32_t size = places[digit];
         places[digit] = place;
         place += size;
     }
     for (size_t i = 0; i < count; i++)
-        to[places[from[i].time >> shift & (DIGITS - 1)]++] = from[i];
+        to[places[from[i].time >> shift & highest]++] = from[i];
 }
 
 /* Needs as much room again after the records. */
@@ -38,8 +40,9 @@ static struct sorted_record *sort_by_time(struct sorted_record *records, size_t 
                                           uint64_t latest)
 {
     struct sorted_record *other = records + count;
-    for (unsigned shift = 0; shift < 64 && latest >> shift; shift += DIGIT_BITS) {
-        sort_by_digit(records, other, count, shift);
+    unsigned width = g_bit_storage(latest), passes = (width - 1) / MOST_DIGIT_BITS + 1;
+    for (unsigned shift = 0, bits = (width - 1) / passes + 1; shift < width; shift += bits) {
+        sort_by_digit(records, other, count, shift, bits);
         struct sorted_record *sorted = other;
         other = records;
         records = sorted;
@@ -76,24 +79,6 @@ const struct sorted_record *block_sort(const GByteArray *block, size_t *count)
         records[timely_count + late_count - 1] = record;
     }
     return records;
-}
-
-bool block_render(const GByteArray *block, record_renderer *render, GByteArray *answer,
-                  GError **error)
-{
-    struct block_header header;
-    memcpy(&header, block->data, sizeof header);
-    size_t count, used = 0;
-    const struct sorted_record *records = block_sort(block, &count);
-    for (const struct sorted_record *record = records; record < records + count; record++) {
-        if (answer->len < used + LONGEST_RENDERING)
-            g_byte_array_set_size(answer, (unsigned)used + 64 * LONGEST_RENDERING);
-        uint8_t *end = render(answer->data + used, header.start + record->time,
-                              record_payload(record), record_end(record));
-        used = (size_t)(end - answer->data);
-    }
-    g_byte_array_set_size(answer, (unsigned)used);
-    return !header.compress || gzip_in_place(answer, error);
 }
 
 bool gzip_in_place(GByteArray *bytes, GError **error)

@@ -5,6 +5,8 @@
 #include "converters/timeline/varint.h"
 #include "libtrace/support/failure.h"
 
+#include <string.h>
+
 #define LONGEST_PAYLOAD (UINT8_MAX - 1 - LONGEST_VARINT)
 
 /* Unused bytes at the end, so that a renderer may read that far past a payload. */
@@ -42,9 +44,24 @@ static inline const uint8_t *record_end(const struct sorted_record *record)
 typedef uint8_t *record_renderer(uint8_t *out, uint64_t time, const uint8_t *payload,
                                  const uint8_t *end);
 
-/* The body of a format's worker_job. */
-MUST_CHECK bool block_render(const GByteArray *block, record_renderer *render, GByteArray *answer,
-                             GError **error);
-
 /* Replaces the bytes by a gzip member. Members can simply be joined. */
 MUST_CHECK bool gzip_in_place(GByteArray *bytes, GError **error);
+
+/* The body of a format's worker_job. */
+MUST_CHECK ALWAYS_INLINE bool block_render(const GByteArray *block, record_renderer *render,
+                                           GByteArray *answer, GError **error)
+{
+    struct block_header header;
+    memcpy(&header, block->data, sizeof header);
+    size_t count, used = 0;
+    const struct sorted_record *records = block_sort(block, &count);
+    for (const struct sorted_record *record = records; record < records + count; record++) {
+        if (answer->len < used + LONGEST_RENDERING)
+            g_byte_array_set_size(answer, (unsigned)used + 64 * LONGEST_RENDERING);
+        uint8_t *end = render(answer->data + used, header.start + record->time,
+                              record_payload(record), record_end(record));
+        used = (size_t)(end - answer->data);
+    }
+    g_byte_array_set_size(answer, (unsigned)used);
+    return !header.compress || gzip_in_place(answer, error);
+}

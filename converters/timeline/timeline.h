@@ -1,22 +1,33 @@
 /* A file of records in order of time, made from records that come in nearly any order, in bounded
  * memory. A state is known only at its end and a line only at its arrival, but files list both by
  * their start. So records are kept in compact form in blocks of time, on disk beyond some
- * megabytes. At the end, workers sort the blocks and render them in the file's format. */
+ * megabytes. Workers then sort the blocks and render them in the file's format. */
 #pragma once
 
 #include "converters/timeline/block.h"
+#include "converters/timeline/draft_file.h"
 #include "libtrace/model/model.h"
 #include "libtrace/workers/workers.h"
 
 struct block {
     uint64_t start;
     uint8_t *buffer; /* the newest records */
-    uint32_t used, capacity;
+    uint32_t used, capacity, allocated;
     size_t spooled;  /* bytes in `extents` */
     GArray *extents; /* of the spool, with the older records */
 };
 
-/* Private; here so that adding a record needs no call. */
+/* What it takes to write an uncompressed file of lines while the model still runs. */
+struct early_writing {
+    worker_job *job;
+    size_t preface_size;
+    line_clock *time_of;
+    /* The time of the oldest record that is known to be still to come. */
+    uint64_t (*oldest_open)(void *context);
+    void *context;
+};
+
+/* Private but for `early`; here so that adding a record needs no call. */
 struct timeline {
     struct block *last;
     struct block *open; /* the one that the record being written goes to */
@@ -24,11 +35,15 @@ struct timeline {
     GArray *blocks;
     size_t buffered;
     struct model *model;
-    struct draft *draft;
+    char *path;
+    struct draft_file *file;
     struct spool *spool;
-    int file;
-    off_t written;
     bool compress, has_failed;
+    struct early_writing early; /* optional; set it before the run */
+    bool has_written;           /* then the preface must have the size that `early` states */
+    uint64_t written_until;
+    GArray *leaving; /* the blocks that the writer has */
+    GThread *writer;
 };
 
 /* A failed write aborts the model's run. */

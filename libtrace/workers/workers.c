@@ -17,7 +17,8 @@ static void empty(GByteArray *request, GByteArray *answer)
 
 static bool take(const struct batch *batch, size_t piece, const GByteArray *answer, GError **error)
 {
-    progress_show(batch->activity, (double)(piece + 1) / (double)batch->count);
+    if (batch->activity)
+        progress_show(batch->activity, (double)(piece + 1) / (double)batch->count);
     return !batch->take || batch->take(batch->context, piece, answer, error);
 }
 
@@ -180,9 +181,11 @@ static bool run_on_network(const struct batch *batch, GError **error)
 
 bool workers_run(const struct batch *batch, GError **error)
 {
-    progress_show(batch->activity, 0);
+    if (batch->activity)
+        progress_show(batch->activity, 0);
     bool done = network ? run_on_network(batch, error) : run_on_threads(batch, error);
-    progress_hide();
+    if (batch->activity)
+        progress_hide();
     return done;
 }
 

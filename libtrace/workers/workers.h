@@ -8,7 +8,7 @@
 typedef bool worker_job(const GByteArray *request, GByteArray *answer, GError **error);
 
 struct batch {
-    const char *activity; /* for the progress line */
+    const char *activity; /* for the progress line, or NULL */
     worker_job *job;
     size_t count;
     void *context;

@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define MERGED_BYTES_AT_A_TIME (1 << 20)
+#define CACHED_BYTES (512 << 20)
+#define BYTES_BETWEEN_RELEASES (32 << 20)
 
 struct merge {
     FILE *old; /* NULL unless a merge is under way */
@@ -23,7 +25,7 @@ struct merge {
 struct draft_file {
     struct draft *draft;
     int descriptor;
-    off_t preface_size, size;
+    off_t preface_size, size, last_release;
     struct merge merge;
 };
 
@@ -36,6 +38,7 @@ static bool create_file(struct draft_file *file, GError **error)
 {
     file->descriptor = open(file->draft->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     file->size = file->preface_size;
+    file->last_release = 0;
     return file->descriptor >= 0 || fail_to_write(file, error);
 }
 
@@ -78,8 +81,19 @@ void draft_file_keep_room(struct draft_file *file, size_t preface_size)
     file->size = file->preface_size = (off_t)preface_size;
 }
 
+/* A huge file would only fill the page cache and then stall in its write-back. This starts that
+ * early, and lets the pages that are on disk serve again. */
+static void spare_the_cache(struct draft_file *file)
+{
+    if (file->size < CACHED_BYTES || file->size < file->last_release + BYTES_BETWEEN_RELEASES)
+        return;
+    posix_fadvise(file->descriptor, CACHED_BYTES, 0, POSIX_FADV_DONTNEED);
+    file->last_release = file->size;
+}
+
 static bool write_at_end(struct draft_file *file, const GByteArray *bytes, GError **error)
 {
+    spare_the_cache(file);
     file->size += bytes->len;
     return write_fully(file->descriptor, bytes->data, bytes->len, file->size - bytes->len) ||
            fail_to_write(file, error);

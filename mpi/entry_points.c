@@ -90,10 +90,13 @@ static __attribute__((noinline)) word intercept(struct entry *entry, const void 
 }
 
 /* The calls that programs make most get a copy of their shape's code, in which the row is known. */
-#define IS_FREQUENT(shape, mode)                                       \
-    (MODE_##mode != MODE_PERSISTENT &&                                 \
-     (SHAPE_##shape == SHAPE_SEND || SHAPE_##shape == SHAPE_RECEIVE || \
-      SHAPE_##shape == SHAPE_COMPLETE))
+#define IS_FREQUENT(shape, mode)                                              \
+    (MODE_##mode != MODE_PERSISTENT &&                                        \
+     (SHAPE_##shape == SHAPE_SEND || SHAPE_##shape == SHAPE_RECEIVE ||        \
+      SHAPE_##shape == SHAPE_COMPLETE ||                                      \
+      (MODE_##mode == MODE_BLOCKING &&                                        \
+       (SHAPE_##shape == SHAPE_COLLECTIVE || SHAPE_##shape == SHAPE_ACCESS || \
+        SHAPE_##shape == SHAPE_EPOCH))))
 #define AS_ALIAS(SHAPE, shape)                         \
     ALWAYS_INLINE void wrap_##SHAPE(struct call *call) \
     {                                                  \

@@ -1,6 +1,7 @@
 #include "mpi/skipped.h"
 
 #include "libtrace/support/hash_slot.h"
+#include "libtrace/support/order.h"
 #include "mpi/operation.h"
 
 #include <search.h>
@@ -52,7 +53,7 @@ static int compare_channels(const void *a, const void *b)
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static int compare_requests(const void *first, const void *second)

@@ -1,5 +1,6 @@
 /* Threads that compute on one CPU at the same time, and threads that are bound to no core. */
 #include "converters/analysis/analysis.h"
+#include "libtrace/support/order.h"
 
 struct cpu {
     const char *host;
@@ -35,7 +36,7 @@ static struct cpu *find_cpu(struct placement *placement, const struct thread *th
 static int by_time(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static void count_changes(struct cpu *cpu, uint64_t until)

@@ -2,6 +2,7 @@
 #include "libruntime/gomp/must_have.h"
 #include "libruntime/gomp/tasks.h"
 #include "libtrace/support/keep_errno.h"
+#include "libtrace/support/order.h"
 
 #include <search.h>
 
@@ -18,7 +19,7 @@ static int by_handle(const void *left, const void *right)
 {
     uintptr_t a = (uintptr_t)((const struct event *)left)->handle;
     uintptr_t b = (uintptr_t)((const struct event *)right)->handle;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static struct event *find(void *handle)

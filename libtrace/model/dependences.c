@@ -26,15 +26,6 @@ static void wait_for(struct task *successor, struct task *predecessor)
         successor->team->blocked++;
 }
 
-static void append(struct id_list *list, uint64_t id)
-{
-    if (list->count == list->capacity) {
-        list->capacity = 2 * list->capacity + 3;
-        list->at = g_renew(uint64_t, list->at, list->capacity);
-    }
-    list->at[list->count++] = id;
-}
-
 static bool is_known(struct engine *engine, const struct thread *thread, uint64_t id, bool known)
 {
     if (!known)
@@ -61,7 +52,7 @@ void dependence_after(struct engine *engine, struct thread *thread, uint64_t id)
         wait_for(task, open);
     task->depth = MAX(task->depth, ending.depth);
     if (!is_taskwait)
-        append(&task->predecessors, id);
+        id_list_append(&task->predecessors, id);
     struct dependence dependence = {id, is_taskwait ? 0 : task->id,
                                     is_taskwait ? 0 : MAX(ending.tasks, 1)};
     EMIT(engine, dependence, thread, &dependence);

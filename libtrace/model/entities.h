@@ -5,6 +5,7 @@
 
 #include "libtrace/archive/definitions.h"
 #include "libtrace/format/constructs.h"
+#include "libtrace/support/id_list.h"
 
 #define NO_CPU UINT32_MAX
 
@@ -167,14 +168,11 @@ struct task {
     uint32_t member; /* of an implicit task: the thread number, or the team number in a league */
     enum task_outcome outcome;
     struct moment created, started, detached, fulfilled;
-    struct moment ready;      /* its creation, or the end of its last predecessor */
-    struct moment last_child; /* the latest end of a child, or of what a taskwait depends on */
-    uint64_t work;            /* time it ran, less its waiting for tasks */
-    uint64_t depth;           /* the longest chain of explicit tasks' work that leads here */
-    struct id_list {
-        uint64_t *at;
-        uint32_t count, capacity;
-    } predecessors;               /* tasks and join nodes; see model_task_end() */
+    struct moment ready;          /* its creation, or the end of its last predecessor */
+    struct moment last_child;     /* the latest end of a child, or of what a taskwait depends on */
+    uint64_t work;                /* time it ran, less its waiting for tasks */
+    uint64_t depth;               /* the longest chain of explicit tasks' work that leads here */
+    struct id_list predecessors;  /* tasks and join nodes; see model_task_end() */
     uint32_t successors_released; /* at its end: how many tasks became ready */
     uint32_t barriers;            /* of an implicit task: how many it has entered */
     /* Private. */

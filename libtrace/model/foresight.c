@@ -1,6 +1,7 @@
 #include "libtrace/model/foresight.h"
 
 #include "libtrace/stream/stream.h"
+#include "libtrace/support/order.h"
 
 #include <stdlib.h>
 
@@ -70,7 +71,7 @@ static void look_at(struct scan *scan, const struct model *model, const struct e
 static int ascending(const void *left, const void *right)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 struct foresight *foresight_gather(struct model *model, const struct process *process)

@@ -1,6 +1,7 @@
 /* Builds the processes and their threads from the definitions. */
 #include "libtrace/merge/unify.h"
 #include "libtrace/model/engine.h"
+#include "libtrace/support/order.h"
 
 #include <stdlib.h>
 
@@ -87,12 +88,10 @@ static struct process *candidate_processes(const struct definitions *definitions
     return candidates;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_rank(const void *left, const void *right)
 {
     const struct process *a = left, *b = right;
-    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->group, b->group);
+    return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->group, b->group);
 }
 
 /* Returns the process of each location group. */
@@ -130,9 +129,9 @@ static int by_place(const void *left, const void *right, void *context)
     const struct thread *a = left, *b = right;
     const struct def_location *locations = context;
     if (a->process != b->process)
-        return COMPARE(a->process->index, b->process->index);
-    return a->kind != b->kind ? COMPARE(a->kind, b->kind)
-                              : COMPARE(locations[a->location].id, locations[b->location].id);
+        return ORDER(a->process->index, b->process->index);
+    return a->kind != b->kind ? ORDER(a->kind, b->kind)
+                              : ORDER(locations[a->location].id, locations[b->location].id);
 }
 
 static void build_threads(struct engine *engine, struct process *const *by_group)

@@ -1,5 +1,6 @@
 /* Point-to-point messages, from their requests to their fate. channels.c finds the partners. */
 #include "libtrace/model/channels.h"
+#include "libtrace/support/order.h"
 
 #include <inttypes.h>
 
@@ -233,7 +234,7 @@ static int by_place(const void *left, const void *right)
 {
     uint64_t a = (*(struct receive *const *)left)->place;
     uint64_t b = (*(struct receive *const *)right)->place;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 void messages_foresee(struct engine *engine, const struct process *process)

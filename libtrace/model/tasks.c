@@ -1,5 +1,6 @@
 /* The life of explicit tasks, and which of them each thread holds. */
 #include "libtrace/model/engine.h"
+#include "libtrace/support/order.h"
 
 #include <inttypes.h>
 
@@ -269,7 +270,7 @@ void task_complete(struct engine *engine, struct thread *thread, const struct ev
 static int by_id(const void *left, const void *right)
 {
     uint64_t a = (*(struct task *const *)left)->id, b = (*(struct task *const *)right)->id;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 void tasks_finish(struct engine *engine, struct process *process)

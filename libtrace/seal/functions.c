@@ -1,5 +1,7 @@
 #include "libtrace/seal/functions.h"
 
+#include "libtrace/support/order.h"
+
 #include <glib.h>
 
 static GArray **index_of(Dwfl_Module *module)
@@ -12,8 +14,7 @@ static GArray **index_of(Dwfl_Module *module)
 static int by_address(const void *left, const void *right)
 {
     const struct function *a = left, *b = right;
-    return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
-                                    : a->precedence - b->precedence;
+    return a->address != b->address ? ORDER(a->address, b->address) : a->precedence - b->precedence;
 }
 
 static GArray *list_functions(Dwfl_Module *module)

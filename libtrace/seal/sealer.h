@@ -158,8 +158,7 @@ static inline void seal_after(struct seal_thread *thread, uint64_t cause_time)
 /* stack.c */
 
 void seal_grow_stack(struct seal_thread *thread);
-/* Leaves the innermost frame with that tag, if there is one, and those above it. */
-void seal_leave_tag(struct seal_thread *thread, unsigned tag);
+void seal_leave_buried_tag(struct seal_thread *thread, unsigned tag);
 
 ALWAYS_INLINE void seal_enter(struct seal_thread *thread, struct frame frame)
 {
@@ -211,6 +210,13 @@ ALWAYS_INLINE bool seal_leave_top(struct seal_thread *thread, unsigned tag)
     thread->stack->depth--;
     WRITE(thread, Leave, top->region);
     return true;
+}
+
+/* Leaves the innermost frame with that tag, if there is one, and those above it. */
+ALWAYS_INLINE void seal_leave_tag(struct seal_thread *thread, unsigned tag)
+{
+    if (!seal_leave_top(thread, tag))
+        seal_leave_buried_tag(thread, tag);
 }
 
 /* Leaves all regions of the running task, as unfinished. */

@@ -12,7 +12,7 @@ __attribute__((cold)) void seal_grow_stack(struct seal_thread *thread)
     stack->frames = g_renew(struct frame, stack->frames, stack->capacity);
 }
 
-G_GNUC_NO_INLINE void seal_leave_tag(struct seal_thread *thread, unsigned tag)
+G_GNUC_NO_INLINE void seal_leave_buried_tag(struct seal_thread *thread, unsigned tag)
 {
     seal_leave(thread, seal_find_frame(thread, tag));
 }

@@ -1,5 +1,7 @@
 #include "libtrace/support/number_list.h"
 
+#include "libtrace/support/order.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -7,7 +9,7 @@
 static int by_value(const void *left, const void *right)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 char *number_list_format(const GArray *numbers)

@@ -1,6 +1,7 @@
 /* Finds a call's activity records. They reach the journal late and only roughly in the order of
  * their calls, so a second cursor reads just far enough ahead, and memory follows the disorder. */
 #include "libtrace/seal/device/state.h"
+#include "libtrace/support/order.h"
 
 #define BATCH_SIZE 1024
 /* An activity whose call is this far in the past has none in the journal: it fell into a pause. */
@@ -75,7 +76,7 @@ static void read_batch(struct sealer *sealer, struct activities *activities, uin
 static int by_start(const void *left, const void *right)
 {
     const struct record_gpu_activity *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return ORDER(a->start, b->start);
 }
 
 GArray *activities_take(struct sealer *sealer, uint32_t correlation)

@@ -23,8 +23,7 @@ void mpi_leave(struct seal_thread *thread)
     struct mpi_seal_thread *state = mpi_thread(thread);
     if (!state->function)
         return;
-    if (!seal_leave_top(thread, FRAME_MPI))
-        seal_leave_tag(thread, FRAME_MPI);
+    seal_leave_tag(thread, FRAME_MPI);
     state->function = NULL;
     state->operation.kind = state->second.kind = OPERATION_NONE;
     state->awaited_count = 0;

@@ -5,6 +5,7 @@
  * one that is older than the call. Requests that share a handle end in the order of their issue, on
  * the thread that issued them if it completes any. */
 #include "libtrace/seal/mpi/state.h"
+#include "libtrace/support/order.h"
 
 #define SHARED_SEARCH_LIMIT 4096
 
@@ -164,7 +165,7 @@ static int compare_ages(const void *first, const void *second)
 {
     const struct request *a = *(struct request *const *)first,
                          *b = *(struct request *const *)second;
-    return (a->operation.id > b->operation.id) - (a->operation.id < b->operation.id);
+    return ORDER(a->operation.id, b->operation.id);
 }
 
 void mpi_finish_requests(struct sealer *sealer)

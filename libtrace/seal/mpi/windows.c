@@ -1,5 +1,6 @@
 /* One-sided communication, as OTF2's RMA records. */
 #include "libtrace/seal/mpi/state.h"
+#include "libtrace/support/id_list.h"
 
 #define ALL_TARGETS DEF_NONE
 #define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
@@ -9,14 +10,20 @@ struct window {
     const struct communicator *comm;
     bool is_allocated;
     uint32_t access_group, exposure_group; /* of the open epochs, or DEF_NONE */
-    struct id_map pending;                 /* by target, a GArray of the ids of accesses */
+    struct id_map pending;                 /* by target, an id_list of accesses */
     struct id_map locks;                   /* the targets that it has locked */
 };
+
+static void free_ids(void *ids)
+{
+    g_free(((struct id_list *)ids)->at);
+    g_free(ids);
+}
 
 void mpi_free_window(void *data)
 {
     struct window *window = data;
-    id_map_clear(&window->pending, (GDestroyNotify)g_array_unref);
+    id_map_clear(&window->pending, free_ids);
     id_map_clear(&window->locks, NULL);
     g_free(window);
 }
@@ -84,10 +91,10 @@ void seal_mpi_access(struct seal_thread *thread, const struct record_mpi_access 
             (struct operation){.kind = OPERATION_ACCESS, .object = window->id, .id = id};
         return;
     }
-    GArray *ids = id_map_get(&window->pending, target);
+    struct id_list *ids = id_map_get(&window->pending, target);
     if (!ids)
-        id_map_put(&window->pending, target, ids = g_array_new(false, false, sizeof id));
-    g_array_append_val(ids, id);
+        id_map_put(&window->pending, target, ids = g_new0(struct id_list, 1));
+    id_list_append(ids, id);
 }
 
 void seal_mpi_epoch(struct seal_thread *thread, const struct record_mpi_epoch *record)
@@ -108,12 +115,13 @@ void seal_mpi_epoch(struct seal_thread *thread, const struct record_mpi_epoch *r
     }
 }
 
-static void complete_ids(struct seal_thread *thread, const struct window *window, GArray *ids)
+static void complete_ids(struct seal_thread *thread, const struct window *window,
+                         struct id_list *ids)
 {
-    for (unsigned i = 0; ids && i < ids->len; i++)
-        WRITE(thread, RmaOpCompleteNonBlocking, window->id, g_array_index(ids, uint64_t, i));
+    for (unsigned i = 0; ids && i < ids->count; i++)
+        WRITE(thread, RmaOpCompleteNonBlocking, window->id, ids->at[i]);
     if (ids)
-        g_array_set_size(ids, 0);
+        ids->count = 0;
 }
 
 static void complete_accesses(struct seal_thread *thread, struct window *window, uint32_t target)
@@ -123,9 +131,9 @@ static void complete_accesses(struct seal_thread *thread, struct window *window,
         return;
     }
     size_t cursor = 0;
-    for (GArray *ids; (ids = id_map_next(&window->pending, &cursor));)
+    for (struct id_list *ids; (ids = id_map_next(&window->pending, &cursor));)
         complete_ids(thread, window, ids);
-    id_map_clear(&window->pending, (GDestroyNotify)g_array_unref);
+    id_map_clear(&window->pending, free_ids);
 }
 
 static void end_collective(struct seal_thread *thread, const struct window *window,

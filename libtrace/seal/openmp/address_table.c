@@ -5,6 +5,8 @@
 #define ADDRESS_MASK ((UINT64_C(1) << 59) - 1)
 /* Neighbouring array elements get neighbouring slots, which spares most cache misses. */
 #define NEIGHBOUR_BITS 3
+/* Past the neighbours, whose slots are likely to be taken too. Odd, so that it reaches all. */
+#define PROBE_STEP ((1 << NEIGHBOUR_BITS) + 1)
 
 static uint32_t hash_of(uint64_t address)
 {
@@ -18,7 +20,7 @@ struct access *address_table_find(const struct address_table *table, uint64_t ad
     address &= ADDRESS_MASK;
     uint32_t hash = hash_of(address), mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
     for (uint32_t at = hash & mask, slot; table->count && (slot = table->slots[at]);
-         at = (at + 1) & mask)
+         at = (at + PROBE_STEP) & mask)
         if (!((slot ^ hash) & ~mask) && table->accesses[(slot & mask) - 1].address == address)
             return &table->accesses[(slot & mask) - 1];
     return NULL;
@@ -30,7 +32,7 @@ static void index_access(struct address_table *table, uint32_t position)
              mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
     uint32_t at = hash & mask;
     while (table->slots[at])
-        at = (at + 1) & mask;
+        at = (at + PROBE_STEP) & mask;
     table->slots[at] = (hash & ~mask) | (position + 1);
 }
 

@@ -2,6 +2,7 @@
 
 #include "libtrace/seal/openmp/address_table.h"
 #include "libtrace/seal/openmp/state.h"
+#include "libtrace/support/order.h"
 
 /* A set with more members gets a join node when a set follows it. */
 #define LARGEST_PLAIN_SET 4
@@ -110,7 +111,7 @@ static void define_join_node(struct seal_thread *thread, const struct dependence
 
 static void add_predecessor(struct seal_thread *thread, uint64_t id)
 {
-    g_array_append_val(thread->sealer->openmp->predecessors, id);
+    id_list_append(&thread->sealer->openmp->predecessors, id);
 }
 
 /* `is_shared`: more successors may follow the same tasks. */
@@ -199,15 +200,14 @@ static int by_number(const void *left, const void *right)
     uint64_t a, b;
     memcpy(&a, left, sizeof a);
     memcpy(&b, right, sizeof b);
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
-static void sort_by_first_number(GArray *array)
+static inline void sort_by_first_number(void *items, size_t count, size_t size)
 {
-    size_t size = array->len > 1 ? g_array_get_element_size(array) : 0;
-    for (unsigned i = 1; i < array->len; i++) {
-        if (by_number(array->data + (i - 1) * size, array->data + i * size) > 0) {
-            g_array_sort(array, by_number);
+    for (size_t i = 1; i < count; i++) {
+        if (by_number((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+            qsort(items, count, size, by_number);
             return;
         }
     }
@@ -216,7 +216,7 @@ static void sort_by_first_number(GArray *array)
 static void access_all(struct seal_thread *thread, struct dependence_graph *graph, GArray *list,
                        uint32_t ordinal)
 {
-    sort_by_first_number(list);
+    sort_by_first_number(list->data, list->len, sizeof(struct dependence));
     const struct dependence *items = (const struct dependence *)list->data;
     for (unsigned i = 0; i < list->len; i++) {
         if (items[i].kind >= DEPEND_ALL_MEMORY) {
@@ -245,11 +245,11 @@ void dependences_write(struct seal_thread *thread, struct dependence_graph **gra
     }
     access_all(thread, *graph, items, task ? assign_ordinal(*graph, task) : 0);
 
-    GArray *predecessors = thread->sealer->openmp->predecessors;
-    sort_by_first_number(predecessors);
-    const uint64_t *ids = (const uint64_t *)predecessors->data;
-    for (unsigned i = 0; i < predecessors->len; i++)
+    struct id_list *predecessors = &thread->sealer->openmp->predecessors;
+    uint64_t *ids = predecessors->at;
+    sort_by_first_number(ids, predecessors->count, sizeof *ids);
+    for (unsigned i = 0; i < predecessors->count; i++)
         if (i == 0 || ids[i] != ids[i - 1])
             seal_parameter(thread, PARAMETER_AFTER, ids[i]);
-    g_array_set_size(predecessors, 0);
+    predecessors->count = 0;
 }

@@ -103,7 +103,6 @@ static void start(struct sealer *sealer)
 {
     struct openmp_sealer *openmp = sealer->openmp = g_new0(struct openmp_sealer, 1);
     openmp->locations_group = DEF_NONE;
-    openmp->predecessors = g_array_new(false, false, sizeof(uint64_t));
 }
 
 static void finish(struct sealer *sealer)
@@ -152,7 +151,7 @@ static void release(struct sealer *sealer)
         openmp->spare_teams = team->outer_fork;
     for (struct task *task; (task = openmp->spare_tasks); task_free(task))
         openmp->spare_tasks = task->beneath;
-    g_array_unref(openmp->predecessors);
+    g_free(openmp->predecessors.at);
     g_free(openmp->locations);
     g_free(openmp);
 }

@@ -84,7 +84,7 @@ void seal_scope_end(struct seal_thread *thread, const struct record_scope_end *r
     if (is_worksharing(record->construct))
         seal_leave(thread, find_worksharing(thread));
     else
-        seal_leave_tag(thread, record->construct);
+        seal_leave_buried_tag(thread, record->construct);
 }
 
 void seal_chunk(struct seal_thread *thread, const struct record_chunk *record)

@@ -3,6 +3,7 @@
 
 #include "libtrace/seal/openmp/dependences.h"
 #include "libtrace/seal/openmp/openmp.h"
+#include "libtrace/support/id_list.h"
 
 struct task {
     uint64_t id; /* generation 0: an implicit task */
@@ -73,7 +74,7 @@ struct openmp_sealer {
     struct id_map teams_by_name, tasks, splitters, locks;
     struct team *spare_teams; /* linked through `outer_fork` */
     struct task *spare_tasks; /* linked through `beneath` */
-    GArray *predecessors;
+    struct id_list predecessors;
     uint64_t joins;
 };
 

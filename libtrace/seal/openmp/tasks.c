@@ -1,6 +1,7 @@
 /* Explicit tasks, from creation to completion. */
 #include "libtrace/seal/openmp/state.h"
 #include "libtrace/seal/replay.h"
+#include "libtrace/support/order.h"
 
 #define WRITE_TASK(thread, event, task) \
     WRITE(thread, event, (task)->team, (task)->creator, (uint32_t)(task)->id)
@@ -95,7 +96,7 @@ void seal_dependences(struct seal_thread *thread, const struct record_dependence
         parent->awaited = g_array_copy(state->dependences);
     }
     state->creating = NULL;
-    g_array_set_size(state->dependences, 0);
+    state->dependences->len = 0;
 }
 
 static void show_running(struct seal_thread *thread, struct task *task)
@@ -282,7 +283,7 @@ void tasks_cut_above(struct seal_thread *thread, struct task *base)
 static int by_id(const void *left, const void *right)
 {
     uint64_t a = (*(struct task *const *)left)->id, b = (*(struct task *const *)right)->id;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 void tasks_cut_waiting(struct sealer *sealer)

@@ -1,0 +1,20 @@
+/* A growing list of 64-bit ids, for appends made once per event, where GArray's calls show in the
+ * profile. A zeroed struct is an empty list. The owner frees `at`. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+struct id_list {
+    uint64_t *at;
+    uint32_t count, capacity;
+};
+
+static inline void id_list_append(struct id_list *list, uint64_t id)
+{
+    if (G_UNLIKELY(list->count == list->capacity)) {
+        list->capacity = 2 * list->capacity + 3;
+        list->at = g_renew(uint64_t, list->at, list->capacity);
+    }
+    list->at[list->count++] = id;
+}

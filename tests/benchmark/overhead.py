@@ -142,7 +142,7 @@ def main():
     workloads = {**MAIN, **WIDE}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(MAIN), metavar="WORKLOAD",
-                        help=f"all, or some of: {', '.join(workloads)}")
+                        help=f"all, wide, or some of: {', '.join(workloads)}")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the operations")
     parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND",
@@ -150,7 +150,7 @@ def main():
     parser.add_argument("--no-eztrace", action="store_true")
     parser.add_argument("--folder", default=harness.BUILD, help="where the traces go")
     options = parser.parse_args()
-    names = list(workloads) if options.names == ["all"] else options.names
+    names = {"all": workloads, "wide": WIDE}.get(options.names[0], options.names)
     if unknown := set(names) - set(workloads):
         parser.error(f"unknown workload {unknown.pop()}")
 

@@ -112,12 +112,6 @@ ALWAYS_INLINE const MPI_Status *call_keep_status(struct call *call, MPI_Status *
     return ARG(MPI_Status *, status);
 }
 
-ALWAYS_INLINE int request_count(const struct call *call)
-{
-    int count = HAS(count) ? ARG(int, count) : 1;
-    return HAS(request) && WORD(request) && count > 0 ? count : 0;
-}
-
 void note_callers(const void *return_address, uint64_t clock);
 
 ALWAYS_INLINE uint64_t call_begins_at(const struct call *call, uint64_t clock)

@@ -131,15 +131,16 @@ ALWAYS_INLINE word intercept_poll(const struct row *row, interceptor *timed, str
 {
     struct call *call = &(struct call){.row = row, .words = words};
     any_function *real = atomic_load_explicit(&entry->real, memory_order_acquire);
-    int count = request_count(call);
-    if (UNLIKELY(!next_poll_is_untimed() || !real || count > UNTIMED_REQUEST_LIMIT))
+    unsigned count = !HAS(request) ? 0 : HAS(count) ? ARG(unsigned, count) : 1;
+    const volatile MPI_Request *requests = ARG(MPI_Request *, request);
+    if (UNLIKELY(!next_poll_is_untimed() || !real || count > UNTIMED_REQUEST_LIMIT ||
+                 (HAS(request) && !requests)))
         return timed(entry, return_address, words);
 
     MPI_Request before[UNTIMED_REQUEST_LIMIT];
     MPI_Status spare[UNTIMED_REQUEST_LIMIT];
-    /* Volatile, or the loop becomes a slower call of memcpy. */
-    const volatile MPI_Request *requests = ARG(MPI_Request *, request);
-    for (int i = 0; i < count; i++)
+    /* Without `volatile` this would become a slower call of memcpy. */
+    for (size_t i = 0; i < count; i++)
         before[i] = requests[i];
     call_keep_status(call, spare);
     open_call_frame = (uintptr_t)words;

@@ -1,14 +1,17 @@
 #include "mpi/polls.h"
 
+#include "libtrace/support/hash_slot.h"
+
 #include <sys/param.h>
 
 /* Some 40 microseconds, or 130 on the system's clock. */
 #define STRETCH_TICKS (1 << 17)
-#define JITTER_TICKS (1 << 13)
+/* Shorter delays are left to the sample. */
+#define JITTER_TICKS (1 << 15)
 #define SHORTEST_STRETCH 16
-#define LONGEST_STRETCH 509
-#define SAMPLES_REMEMBERED 32
-#define SAMPLES_AT_FIRST 128
+#define LONGEST_STRETCH 512
+#define SAMPLES_REMEMBERED 2048
+#define SAMPLES_AT_FIRST 256
 #define SAMPLES_BETWEEN_STRETCHES 2
 /* Within a stretch, a long poll cannot be told from a long computation. After either, all polls
  * are timed for this many times as long, which bounds the share of time that is in doubt. */
@@ -18,7 +21,7 @@ _Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
 static uint64_t mean_period(void)
 {
-    return polling.period_sum / SAMPLES_REMEMBERED + 1;
+    return polling.period_sum / (polling.remembered + !polling.remembered) + 1;
 }
 
 /* Whether that many polls took too long for a steady loop. */
@@ -47,9 +50,14 @@ static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
         return;
     uint64_t period = end - last_end;
     is_surprise(1, last_end, end);
-    polling.period_sum += MIN(period, STRETCH_TICKS) - polling.period_sum / SAMPLES_REMEMBERED;
-    polling.inside_sum += MIN(end - begin, STRETCH_TICKS) - polling.inside_sum / SAMPLES_REMEMBERED;
+    polling.period_sum += MIN(period, STRETCH_TICKS);
+    polling.inside_sum += MIN(end - begin, STRETCH_TICKS);
     polling.samples++;
+    if (++polling.remembered == SAMPLES_REMEMBERED) {
+        polling.remembered /= 2;
+        polling.period_sum /= 2;
+        polling.inside_sum /= 2;
+    }
 }
 
 static void begin_stretch_if_steady(struct record_mpi_polls *record)
@@ -59,7 +67,9 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
     uint64_t period = mean_period();
     if (period > STRETCH_TICKS / SHORTEST_STRETCH)
         return;
-    polling.stretch = polling.untimed = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
+    /* Of varying length, or the sample could fall in step with the program's loop. */
+    uint32_t longest = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
+    polling.stretch = polling.untimed = longest - (uint32_t)hash_slot(record->end, 3);
     /* Untimed polls are faster than the sample. */
     if (!polling.pace || polling.pace > period)
         polling.pace = (uint32_t)period / 2;

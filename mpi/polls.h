@@ -14,9 +14,10 @@ struct polling {
     struct record_mpi_polls *record; /* valid during a stretch */
     /* The current stretch: the polls that are left of it, and the ticks assumed for each. */
     uint32_t untimed, pace, pace_inside;
-    uint32_t stretch; /* its whole length, or 0 */
-    uint32_t samples, samples_wanted;
-    uint64_t period_sum, inside_sum;  /* of the recent samples */
+    uint32_t stretch;                 /* its whole length, or 0 */
+    uint32_t samples, samples_wanted; /* since the last stretch, and before the next */
+    uint32_t remembered;
+    uint64_t period_sum, inside_sum;  /* of that many recent samples */
     uint64_t timed_end, timed_inside; /* the record's values before the stretch */
     uint64_t wary_until;
 };

@@ -28,6 +28,12 @@ void prepare_persistent(struct call *call, struct operation operation)
     call_leave(call, has_succeeded);
 }
 
+ALWAYS_INLINE int request_count(const struct call *call)
+{
+    int count = HAS(count) ? ARG(int, count) : 1;
+    return WORD(request) && count > 0 ? count : 0;
+}
+
 void wrap_start(struct call *call)
 {
     const MPI_Request *requests = ARG(MPI_Request *, request);

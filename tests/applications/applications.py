@@ -60,7 +60,7 @@ def espresso(folder, points, ranks):
   pseudo_dir = '/usr/share/espresso/pseudo', outdir = '.', disk_io = 'none', tprnfor = .true.
 /
 &system
-  ibrav = 1, celldm(1) = 10.2, nat = 8, ntyp = 1, ecutwfc = {10 * min(points, 4)}, nosym = .true.
+  ibrav = 1, celldm(1) = 10.2, nat = 8, ntyp = 1, ecutwfc = {10 * min(points, 5)}, nosym = .true.
 /
 &electrons
 /
@@ -98,15 +98,15 @@ def lines_like(pattern):
 
 APPLICATIONS = {
     "lammps": Application("Lennard-Jones melt of 16,384 atoms, {} steps", lammps,
-                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 13000),
+                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 7500),
     "gromacs": Application("4 nm box of SPC/E water with PME, {} steps", gromacs,
-                           lambda folder, output: (folder / "confout.gro").read_text(), 20, 12000,
+                           lambda folder, output: (folder / "confout.gro").read_text(), 20, 7000,
                            threads=2),
     "espresso": Application("SCF of 8 silicon atoms, {0}x{0}x{0} k-points", espresso,
-                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 6),
-    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 4500),
+                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 5),
+    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5700),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
-                          heat, lines_like(r"^heat .*"), 50, 75000),
+                          heat, lines_like(r"^heat .*"), 50, 36000),
 }
 
 

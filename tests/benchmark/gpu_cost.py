@@ -1,6 +1,5 @@
 """Measures what tracing adds to one small CUDA operation on an NVIDIA GPU, beside CUPTI alone."""
 import argparse
-import shlex
 import sys
 from pathlib import Path
 
@@ -16,7 +15,6 @@ def main():
     parser.add_argument("kernels", nargs="*", default=["queued", "awaited", "copied"])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--count", type=int, default=50_000, help="operations in one run")
-    parser.add_argument("--peer", action="append", default=[], metavar="NAME=PREFIX")
     options = parser.parse_args()
     architecture = offload.gpu_architecture() or sys.exit("This needs an NVIDIA GPU.")
     binary = offload.cuda_program("benchmark/launch.cu", architecture)
@@ -24,9 +22,6 @@ def main():
                             compiler="nvcc", openmp=False)
     tools = {"untraced": [], "CUPTI alone": ["env", f"CUDA_INJECTION64_PATH={floor}"],
              "weft": [harness.WEFT, "run", "-o", "trace"]}
-    for peer in options.peer:
-        name, _, prefix = peer.partition("=")
-        tools[name] = shlex.split(prefix)
 
     print(f"Medians of {options.rounds} rounds: ns for one operation untraced, then added ns.")
     print(f"{'':8}", *(f"{name:>12}" for name in tools))

@@ -74,12 +74,18 @@ static void seal_apart(struct watch *watch)
         tell_user("sealing was cut short; `weft merge %s` finishes it", watch->directory);
 }
 
+static void note_life(void *watch)
+{
+    watch_note_life(watch);
+}
+
 static int run_and_seal(struct supervisor *supervisor, struct watch *watch)
 {
     watch->header.program_pid = (uint32_t)supervisor->program;
     release_inherited_descriptors();
     watch_describe_node(watch);
-    int status = watch->header.wait_status = supervisor_wait(supervisor, beat_for_ever, watch);
+    int status = watch->header.wait_status =
+        supervisor_wait(supervisor, beat_for_ever, note_life, watch);
     watch->header.has_status = true;
     /* Sealing waits for a copy that is being made, but not for a disk that is being flushed. */
     if (*watch->header.scratch)

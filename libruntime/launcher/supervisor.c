@@ -154,7 +154,8 @@ static void take_default_action(int signal)
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
-int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void *context)
+int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void (*forewarn)(void *),
+                    void *context)
 {
     start_witness(supervisor, chore, context);
     sigset_t all;
@@ -169,6 +170,8 @@ int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void 
         }
         if (sigwaitinfo(&all, &signal) < 0 || (signal.si_signo == SIGCHLD && signal.si_code > 0))
             continue;
+        if (signal.si_signo == SIGCONT || signal.si_signo == SIGTERM)
+            forewarn(context);
         pass_on(supervisor, &signal);
         if (signal.si_signo == SIGTSTP || signal.si_signo == SIGTTIN || signal.si_signo == SIGTTOU)
             stop_request = signal.si_signo;

@@ -21,8 +21,10 @@ void supervisor_restore(const struct supervisor *supervisor);
 pid_t fork_dependent(void);
 
 /* Passes signals on until the program ends, and returns its wait status. Meanwhile `chore` runs in
- * another process. That is killed at the end, and gone after supervisor_reap(). */
-int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void *context);
+ * another process. That is killed at the end, and gone after supervisor_reap(). `forewarn` is
+ * called for the signals that mpirun and Slurm send shortly before SIGKILL. */
+int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void (*forewarn)(void *),
+                    void *context);
 void supervisor_reap(struct supervisor *supervisor);
 
 /* Returns the exit status, or dies of the same signal as the program. */

@@ -129,6 +129,14 @@ static void update_copies(struct watch *watch, uint64_t clock)
     tell_user("%s; the rest is in %s alone", error->message, watch->header.scratch);
 }
 
+static bool save_time(struct watch *watch)
+{
+    note_time(watch);
+    /* These two alone, since another process may be writing the end. */
+    off_t offset = offsetof(struct launch_header, last_alive);
+    return pwrite(watch->file, (char *)&watch->header + offset, 2 * sizeof(uint64_t), offset) > 0;
+}
+
 void watch_beat(struct watch *watch)
 {
     g_autofree char *folder = current_folder(watch);
@@ -136,11 +144,15 @@ void watch_beat(struct watch *watch)
         update_copies(watch, clock_now());
     else
         mirror_sync(folder);
-    note_time(watch);
-    /* These two alone, since another process may be writing the end. */
-    off_t offset = offsetof(struct launch_header, last_alive);
-    if (pwrite(watch->file, (char *)&watch->header + offset, 2 * sizeof(uint64_t), offset) > 0)
+    if (save_time(watch))
         fdatasync(watch->file);
+}
+
+void watch_note_life(struct watch *watch)
+{
+    /* Copies from a scratch disk reach only as far as the last real heartbeat. */
+    if (!*watch->header.scratch)
+        save_time(watch);
 }
 
 void watch_end(struct watch *watch)

@@ -32,6 +32,8 @@ MUST_CHECK bool watch_begin(struct watch *watch, const struct settings *settings
 void watch_describe_node(struct watch *watch);
 /* Due every HEARTBEAT_SECONDS. */
 void watch_beat(struct watch *watch);
+/* A heartbeat that waits for no disk, so that a trace lasts until a kill that may follow. */
+void watch_note_life(struct watch *watch);
 /* Notes that the program has ended, with the header's status if it has one. */
 void watch_end(struct watch *watch);
 /* Tells the user of any failure. */

@@ -1,6 +1,7 @@
 """`weft status` on jobs that hang in known places."""
 import contextlib
 import re
+import signal
 import time
 
 import pytest
@@ -59,6 +60,18 @@ def test_a_ring_of_receives_while_it_hangs_and_after_its_death(out, tmp_path):
     assert lines_of(status(out))[-len(places):] == places
     harness.weft("merge", out)
     assert lines_of(status(out))[-len(places):] == places
+
+
+def test_a_wait_lasts_until_the_warning_that_precedes_a_kill(out):
+    """The kill comes before the first heartbeat, and takes `weft run` too."""
+    program = harness.program("robustness/programs/hangs.c", mpi=True)
+    with jobs.Job([*jobs.launcher(out), program, "ring"]) as job:
+        job.read_line()
+        time.sleep(1)
+        job.process.send_signal(signal.SIGCONT)
+        time.sleep(0.5)
+        job.kill()
+    assert float(DURATION.search(status(out))[1]) > 0.9
 
 
 def test_a_collective_names_who_has_not_arrived(out):

@@ -15,6 +15,7 @@ struct thread {
     uint16_t first_team_size; /* with `index`, the wish of thread_prefer_index() */
     bool is_finished;
     int cpu;
+    uint32_t untimed_polls; /* of mpi/polls.h; 0 once their record's block has gone */
 };
 extern _Thread_local struct thread this_thread;
 
@@ -72,13 +73,6 @@ ALWAYS_INLINE struct mark thread_mark(void)
                           : (struct mark){0};
 }
 
-/* For a mark behind a record: whether nothing has been noted since. */
-ALWAYS_INLINE bool thread_is_at(struct mark mark)
-{
-    const struct lane *lane = &this_thread.lane;
-    return lane->used == mark.used && lane->block->header.sequence == mark.sequence;
-}
-
 /* The fields of the record before the mark, which may be changed for as long as it is the thread's
  * last. Else NULL. */
 #define STILL_LAST(name, mark) \
@@ -86,7 +80,8 @@ ALWAYS_INLINE bool thread_is_at(struct mark mark)
 
 ALWAYS_INLINE void *thread_fields_before(struct mark mark, size_t size)
 {
-    bool is_last = mark.used && this_thread.lane.capacity && thread_is_at(mark);
+    struct mark now = thread_mark();
+    bool is_last = mark.used && now.used == mark.used && now.sequence == mark.sequence;
     return is_last ? this_thread.lane.block->records + mark.used - size : NULL;
 }
 

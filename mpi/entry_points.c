@@ -113,7 +113,7 @@ MPI_SHAPES(AS_ALIAS)
 RARE static word note_afterwards(struct entry *entry, const void *return_address, word *words,
                                  const struct outcome *outcome)
 {
-    polls_end_stretch(clock_now());
+    polls_retract_untimed();
     struct call call;
     if (open_call(&call, entry->row, entry, return_address, words)) {
         call.outcome = outcome;
@@ -125,29 +125,39 @@ RARE static word note_afterwards(struct entry *entry, const void *return_address
 
 typedef word interceptor(struct entry *entry, const void *return_address, word *words);
 
+/* A call of memcpy would take longer than all the rest of an untimed poll. */
+ALWAYS_INLINE void copy_requests(MPI_Request *to, const MPI_Request *from, size_t count)
+{
+    if (count % 2) {
+        count--;
+        to[count] = from[count];
+    }
+    for (; count; count -= 2) {
+        memcpy(to + count - 2, from + count - 2, 2 * sizeof(MPI_Request));
+        __asm__ volatile(""); /* Or the compiler makes that call. */
+    }
+}
+
 /* An untimed poll keeps only what it would take to note a find. */
 ALWAYS_INLINE word intercept_poll(const struct row *row, interceptor *timed, struct entry *entry,
                                   const void *return_address, word *words)
 {
     struct call *call = &(struct call){.row = row, .words = words};
-    any_function *real = atomic_load_explicit(&entry->real, memory_order_acquire);
+    any_function *real = atomic_load_explicit(&entry->real, memory_order_relaxed);
     unsigned count = !HAS(request) ? 0 : HAS(count) ? ARG(unsigned, count) : 1;
-    const volatile MPI_Request *requests = ARG(MPI_Request *, request);
-    if (UNLIKELY(!next_poll_is_untimed() || !real || count > UNTIMED_REQUEST_LIMIT ||
-                 (HAS(request) && !requests)))
+    const MPI_Request *requests = ARG(MPI_Request *, request);
+    if (UNLIKELY(!real || count > UNTIMED_REQUEST_LIMIT || (HAS(request) && !requests) ||
+                 !polls_add_untimed()))
         return timed(entry, return_address, words);
 
     MPI_Request before[UNTIMED_REQUEST_LIMIT];
     MPI_Status spare[UNTIMED_REQUEST_LIMIT];
-    /* Without `volatile` this would become a slower call of memcpy. */
-    for (size_t i = 0; i < count; i++)
-        before[i] = requests[i];
+    copy_requests(before, requests, count);
     call_keep_status(call, spare);
     open_call_frame = (uintptr_t)words;
     word result = call_with(real, words, row->arity);
     open_call_frame = 0;
-    if (LIKELY((int)result == MPI_SUCCESS && !(HAS(flag) ? *ARG(int *, flag) : *ARG(int *, done)) &&
-               polls_add_untimed()))
+    if (LIKELY((int)result == MPI_SUCCESS && !(HAS(flag) ? *ARG(int *, flag) : *ARG(int *, done))))
         return result;
     return note_afterwards(entry, return_address, words, &(struct outcome){result, before});
 }

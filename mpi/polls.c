@@ -69,11 +69,11 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
         return;
     /* Of varying length, or the sample could fall in step with the program's loop. */
     uint32_t longest = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
-    polling.stretch = polling.untimed = longest - (uint32_t)hash_slot(record->end, 3);
+    polling.stretch = this_thread.untimed_polls = longest - (uint32_t)hash_slot(record->end, 3);
     /* Untimed polls are faster than the sample. */
     if (!polling.pace || polling.pace > period)
-        polling.pace = (uint32_t)period / 2;
-    polling.pace_inside = (uint32_t)share_inside(polling.pace);
+        polling.pace = period / 2;
+    polling.pace_inside = share_inside(polling.pace);
     polling.record = record;
     polling.timed_end = record->end;
     polling.timed_inside = record->ticks;
@@ -81,19 +81,32 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
     polling.samples_wanted = SAMPLES_BETWEEN_STRETCHES;
 }
 
-void polls_end_stretch(uint64_t now)
+/* Replaces what was assumed of the stretch with what the clock says. */
+static void end_stretch(uint64_t now)
 {
     struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
-    uint64_t polls = polling.stretch - polling.untimed;
-    polling.stretch = polling.untimed = 0;
+    uint64_t polls = polling.stretch - this_thread.untimed_polls;
+    polling.stretch = this_thread.untimed_polls = 0;
     /* After a surprise what was assumed stands, so the excess counts as the program's own. */
     if (!record || is_surprise(polls + 1, polling.timed_end, now))
         return;
     uint64_t ticks = now - MIN(now, polling.timed_end);
-    polling.pace = (uint32_t)(ticks / (polls + 1));
+    polling.pace = ticks / (polls + 1);
     ticks = ticks * polls / (polls + 1);
     record->ticks = polling.timed_inside + share_inside(ticks);
     record->end = polling.timed_end + ticks;
+}
+
+void polls_retract_untimed(void)
+{
+    struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
+    if (record) {
+        this_thread.untimed_polls++;
+        record->polls--;
+        record->ticks -= polling.pace_inside;
+        record->end -= polling.pace;
+    }
+    end_stretch(clock_now());
 }
 
 void polls_add_timed(const struct call *call, uint64_t begin)
@@ -103,7 +116,7 @@ void polls_add_timed(const struct call *call, uint64_t begin)
     uint64_t end = clock_now();
     bool follows_stretch = polling.stretch;
     if (follows_stretch)
-        polls_end_stretch(begin);
+        end_stretch(begin);
     struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
     if (UNLIKELY(!record)) {
         BEGIN(mpi_polls, begin, 1, end - begin, end);

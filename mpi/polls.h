@@ -11,9 +11,9 @@
 
 struct polling {
     struct mark run;
-    struct record_mpi_polls *record; /* valid during a stretch */
-    /* The current stretch: the polls that are left of it, and the ticks assumed for each. */
-    uint32_t untimed, pace, pace_inside;
+    /* The current stretch. this_thread.untimed_polls has how much of it is left. */
+    struct record_mpi_polls *record;
+    uint64_t pace_inside, pace;       /* the ticks assumed for each poll */
     uint32_t stretch;                 /* its whole length, or 0 */
     uint32_t samples, samples_wanted; /* since the last stretch, and before the next */
     uint32_t remembered;
@@ -27,26 +27,22 @@ extern _Thread_local struct polling polling;
 void polls_add_timed(const struct call *call, uint64_t begin);
 /* Makes a polling call with a `flag`. True if it found something, which is the caller's to note. */
 bool call_poll(struct call *call, uint64_t begin);
-/* Replaces what was assumed of the stretch with what the clock says. */
-void polls_end_stretch(uint64_t now);
+/* Takes back the last untimed poll, which is to be noted after all. */
+void polls_retract_untimed(void);
 /* Tells of a poll that found something, in case it took long. */
 void polls_heed_success(uint64_t begin, uint64_t end);
 
-ALWAYS_INLINE bool next_poll_is_untimed(void)
-{
-    return polling.untimed && thread_is_at(polling.run) && !open_call_frame;
-}
-
-/* False if the poll itself has caused an event, and so has ended the run. */
+/* Adds a poll before it is made, if it may go untimed. */
 ALWAYS_INLINE bool polls_add_untimed(void)
 {
-    if (UNLIKELY(!thread_is_at(polling.run)))
+    if (UNLIKELY(!this_thread.untimed_polls || this_thread.lane.used != polling.run.used ||
+                 open_call_frame))
         return false;
     struct record_mpi_polls *record = polling.record;
-    polling.untimed--;
-    record->end += polling.pace;
-    record->ticks += polling.pace_inside;
+    this_thread.untimed_polls--;
     record->polls++;
+    record->ticks += polling.pace_inside;
+    record->end += polling.pace;
     return true;
 }
 

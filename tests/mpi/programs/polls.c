@@ -11,18 +11,18 @@ static bool count(bool has_found)
     return has_found;
 }
 
-/* Each way to poll, with the statuses ignored. The first request is null. */
+/* Each way to poll, with the statuses ignored. The last request is not null. */
 static bool poll_once(int way, MPI_Request *requests)
 {
-    int flag, index, indices[2];
+    int flag, index, indices[3];
     if (way == 0)
-        MPI_Test(&requests[1], &flag, MPI_STATUS_IGNORE);
+        MPI_Test(&requests[2], &flag, MPI_STATUS_IGNORE);
     else if (way == 1)
-        MPI_Testany(2, requests, &index, &flag, MPI_STATUS_IGNORE);
+        MPI_Testany(2, &requests[1], &index, &flag, MPI_STATUS_IGNORE);
     else if (way == 2)
-        MPI_Testall(2, requests, &flag, MPI_STATUSES_IGNORE);
+        MPI_Testall(3, requests, &flag, MPI_STATUSES_IGNORE);
     else
-        MPI_Testsome(2, requests, &flag, indices, MPI_STATUSES_IGNORE);
+        MPI_Testsome(3, requests, &flag, indices, MPI_STATUSES_IGNORE);
     return count(flag);
 }
 
@@ -31,7 +31,7 @@ static void finds(void)
 {
     static char data[4096];
     for (int i = 0; i < argument; i++) {
-        MPI_Request requests[2] = {MPI_REQUEST_NULL};
+        MPI_Request requests[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
         MPI_Message message;
         int flag = 0;
         if (rank == 0) {
@@ -39,7 +39,7 @@ static void finds(void)
             MPI_Send(data, i, MPI_BYTE, 1, i, MPI_COMM_WORLD);
         } else if (i % 5 < 4) {
             MPI_Irecv(data, sizeof data, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
-                      &requests[1]);
+                      &requests[2]);
             while (!poll_once(i % 5, requests)) {
             }
         } else {

@@ -85,7 +85,7 @@ void prv_add_line(struct prv_records *records, struct prv_line_end from, struct 
 
 /* When the oldest state began that has not ended, in the file's time. Takes a struct prv_records.
  */
-uint64_t prv_oldest_state(void *records);
+uint64_t prv_oldest_state(void *context);
 
 /* After the run: ends each row's state and channels. */
 void prv_finish(struct prv_records *records);

@@ -142,8 +142,8 @@ static void print_efficiency(const struct printer *printer)
 
 static void print_wait(const struct printer *printer, const json_t *row)
 {
-    /* One place has a row for each cause. */
-    bool has_cause = *get_text(row, "cause.name");
+    /* A CUDA call has no line, so only the kernel tells its rows apart. */
+    bool has_cause = strcmp(get_text(row, "kind"), "device") == 0 && *get_text(row, "cause.name");
     print_row(printer, "  %-27s %9s %8.0f  %s%s%s", get_text(row, "label"), TIME(row, "time_ns"),
               get_number(row, "cause.rank"), say_place(row).text, has_cause ? ", for " : "",
               has_cause ? say_place(get(row, "cause")).text : "");

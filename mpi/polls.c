@@ -6,8 +6,6 @@
 
 /* Some 40 microseconds, or 130 on the system's clock. */
 #define STRETCH_TICKS (1 << 17)
-/* Shorter delays are left to the sample. */
-#define JITTER_TICKS (1 << 15)
 #define SHORTEST_STRETCH 16
 #define LONGEST_STRETCH 512
 #define SAMPLES_REMEMBERED 2048
@@ -15,7 +13,7 @@
 #define SAMPLES_BETWEEN_STRETCHES 2
 /* Within a stretch, a long poll cannot be told from a long computation. After either, all polls
  * are timed for this many times as long, which bounds the share of time that is in doubt. */
-#define WARINESS 32
+#define WARINESS 16
 
 _Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
@@ -24,11 +22,11 @@ static uint64_t mean_period(void)
     return polling.period_sum / (polling.remembered + !polling.remembered) + 1;
 }
 
-/* Whether that many polls took too long for a steady loop. */
+/* Whether that many polls took too long for a steady loop. Short delays are left to the sample. */
 static bool is_surprise(uint64_t polls, uint64_t begin, uint64_t end)
 {
     uint64_t expected = begin + polls * mean_period();
-    if (LIKELY(end <= expected + polls * mean_period() + JITTER_TICKS))
+    if (LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS))
         return false;
     polling.wary_until = MAX(polling.wary_until, end + WARINESS * (end - expected));
     return true;

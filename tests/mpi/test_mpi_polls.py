@@ -17,7 +17,7 @@ def test_every_poll_is_counted_and_every_find_has_its_message(record):
             for event in run.archive.of_kind("MpiIrecv")] == [(0, i, i) for i in range(200)]
 
 
-@pytest.mark.parametrize("computation", [0, 3_000, 10_000, 100_000, 5_000_000])
+@pytest.mark.parametrize("computation", [0, 3_000, 10_000, 30_000, 100_000, 5_000_000])
 def test_computation_between_bursts_stays_the_programs_own(record, computation):
     run = record("polls.c", "bursts", computation, ranks=1, env=SPINNING)
     (span,) = runs_of_polls(run)

@@ -37,10 +37,8 @@ def test_an_end_inside_a_parallel_region(out, counts, ending, status, reason):
 
 @pytest.mark.parametrize("ending, status", [("MPI_Abort", 9), ("kill", 137), ("_exit", 6)])
 def test_the_death_of_one_rank(out, counts, ending, status):
-    job = harness.run([*jobs.launcher(out, ranks=3), jobs.victim(mpi=True), counts, 5, ending],
-                      status=None)
-    # After an abort, Open MPI 4's mpirun now and then crashes while it shuts its server down.
-    assert job.returncode == status or "PMIx_server_finalize" in job.stderr, job
+    harness.run([*jobs.launcher(out, ranks=3), jobs.victim(mpi=True), counts, 5, ending],
+                status=status)
     assert_cut(out, counts, "rank 2 ended early", "rank 0 ended early", "MPI_Sendrecv_replace")
 
 

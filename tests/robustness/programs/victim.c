@@ -100,6 +100,8 @@ int main(int argc, char **argv)
     while (strcmp(ending, "wait") == 0 && getchar() != EOF) {
     }
 #ifdef WITH_MPI
+    /* Open MPI 4's mpirun may crash or hang if a rank dies while another is in MPI_Finalize. */
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
 #endif
     return strcmp(ending, "fail") == 0 ? 42 : 0;

@@ -53,6 +53,22 @@ def run(command, status=0, env=None, timeout=TIMEOUT, **options):
     return result
 
 
+def process_fields(pid):
+    """From the state on, as in proc(5). Empty once the process is gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
+    except OSError:
+        return []
+
+
+def members(leader):
+    """A job's living processes: mpirun gives each rank a group, but leaves it in the session."""
+    everyone = ((int(name), process_fields(name)) for name in os.listdir("/proc") if name.isdigit())
+    return [pid for pid, fields in everyone
+            if fields and leader in (int(fields[2]), int(fields[3]))
+            and (fields[0] != "Z" or int(fields[17]) > 1)]
+
+
 def without_sanitizers(libraries):
     """Leaves out what the builds of scripts/sanitize add."""
     return [name for name in libraries if not Path(name).name.startswith(("libasan", "libubsan"))]

@@ -8,44 +8,45 @@ import shutil
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import applications  # noqa: E402
 import harness  # noqa: E402
+import turns  # noqa: E402
 
 # Student's t for 95% and 1, 2, ... degrees of freedom. The last is on the safe side for more.
 STUDENT = [12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.20, 2.18, 2.16, 2.14]
 
 
 class Job:
-    def __init__(self, application, folder, size, ranks):
-        self.application, self.folder, self.ranks = application, folder, ranks
-        self.command = application.prepare(folder, size, ranks)
+    def __init__(self, application, folder, size, ranks, is_traced):
+        self.application, self.folder = application, folder
+        folder.mkdir()
         self.trace = folder / "trace"
         self.env = applications.environment(application)
-        self.launcher = harness.MPIRUN
+        launcher = harness.MPIRUN
         if ranks * application.threads <= len(os.sched_getaffinity(0)):
             self.env.update(OMPI_MCA_mpi_yield_when_idle="0", OMP_WAIT_POLICY="active")
-            self.launcher = ["mpirun", "--map-by", f"slot:pe={application.threads}",
-                             "--use-hwthread-cpus"]
-
-    def run(self, is_traced, env=None):
-        """Returns the seconds and the results."""
-        if is_traced:
-            shutil.rmtree(self.trace, ignore_errors=True)
+            launcher = ["mpirun", "--map-by", f"slot:pe={application.threads}",
+                        "--use-hwthread-cpus"]
         tracer = [harness.WEFT, "run", "-o", self.trace] if is_traced else []
-        start = time.monotonic()
-        output = harness.run([*self.launcher, "-n", self.ranks, *tracer, *self.command],
-                             cwd=self.folder, env={**self.env, **(env or {})}, timeout=None).stdout
-        return time.monotonic() - start, self.application.results(self.folder, output)
+        self.command = [*launcher, "-n", ranks, *tracer, *application.prepare(folder, size, ranks)]
+
+    def new_run(self, env=None):
+        shutil.rmtree(self.trace, ignore_errors=True)
+        return turns.TimedJob(self.command, {**self.env, **(env or {})}, self.folder)
+
+    def results(self, run):
+        return self.application.results(self.folder, run.output())
 
 
 def verify(job):
     """Returns the results and the faults. One run is both traced and monitored, since HPCC sends
     as many messages as it has time for."""
-    _, results = job.run(True, applications.monitoring(job.folder))
+    run = job.new_run(applications.monitoring(job.folder))
+    turns.run_in_turns([run])
+    results = job.results(run)
     check = harness.weft("check", job.trace, status=None, timeout=None)
     report = harness.report(job.trace)["messages"]
     found = report["matched"], report["bytes"]
@@ -60,24 +61,23 @@ def verify(job):
     ] if applies]
 
 
-def compare(job, rounds):
+def compare(untraced, traced, rounds):
     """Returns the faults."""
-    expected, faults = verify(job)
-    seconds = {False: [], True: []}
+    expected, faults = verify(traced)
+    seconds = []
     for number in range(rounds):
-        # Taking turns at going first cancels a steady change in the machine's speed.
-        for is_traced in (bool(number % 2), not number % 2):
-            duration, results = job.run(is_traced)
-            seconds[is_traced].append(duration)
-            if results != expected:
-                faults.append(f"round {number + 1} gave other results "
-                              + ("traced" if is_traced else "untraced"))
-    slowdowns = [100 * (traced / untraced - 1) for untraced, traced in zip(*seconds.values())]
+        runs = [untraced.new_run(), traced.new_run()]
+        turns.run_in_turns(runs[::-1] if number % 2 else runs)
+        seconds.append([run.seconds for run in runs])
+        faults += [f"round {number + 1} gave other results {job.folder.name}"
+                   for job, run in zip((untraced, traced), runs) if job.results(run) != expected]
+    slowdowns = [100 * (with_weft / without - 1) for without, with_weft in seconds]
+    means = [statistics.mean(column) for column in zip(*seconds)]
     margin = (STUDENT[min(rounds - 1, len(STUDENT)) - 1] * statistics.stdev(slowdowns)
               / math.sqrt(rounds) if rounds > 1 else math.inf)
-    print(f"  untraced {statistics.mean(seconds[False]):.2f} s, traced "
-          f"{statistics.mean(seconds[True]):.2f} s: slowdown {statistics.mean(slowdowns):+.2f}% "
-          f"± {margin:.2f}% over {rounds} rounds")
+    print(f"  untraced {means[0]:.2f} s, traced {means[1]:.2f} s: slowdown "
+          f"{statistics.mean(slowdowns):+.2f}% ± {margin:.2f}% over {rounds} rounds: "
+          + " ".join(f"{slowdown:+.2f}" for slowdown in slowdowns))
     return faults
 
 
@@ -100,7 +100,9 @@ def main():
         print(f"{name}: {application.input.format(size)}; "
               f"{options.ranks} ranks, {application.threads} threads each")
         with tempfile.TemporaryDirectory() as folder:
-            faults = compare(Job(application, Path(folder), size, options.ranks), options.rounds)
+            untraced, traced = (Job(application, Path(folder, side), size, options.ranks, is_traced)
+                                for side, is_traced in (("untraced", False), ("traced", True)))
+            faults = compare(untraced, traced, options.rounds)
         print("  " + ("; ".join(faults) or "same results, a sound trace, and Open MPI's counts"))
         has_failed |= bool(faults)
     return int(has_failed)

@@ -9,7 +9,6 @@ import signal
 import struct
 import subprocess
 import time
-from pathlib import Path
 
 import harness
 
@@ -43,14 +42,6 @@ def wait_until(condition, seconds=60):
     return value
 
 
-def process_fields(pid):
-    """From the state on, as in proc(5). Empty once the process is gone."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")[2].split()
-    except OSError:
-        return []
-
-
 class Job:
     """A command in a session of its own."""
 
@@ -69,12 +60,7 @@ class Job:
             self.kill()
 
     def members(self):
-        """Its living processes: mpirun gives each rank a group, but leaves it in the session."""
-        everyone = ((int(name), process_fields(name)) for name in os.listdir("/proc")
-                    if name.isdigit())
-        return [pid for pid, fields in everyone
-                if fields and self.process.pid in (int(fields[2]), int(fields[3]))
-                and (fields[0] != "Z" or int(fields[17]) > 1)]
+        return harness.members(self.process.pid)
 
     def send(self, number):
         """Signals each process, as a batch system does. Returns whether there was any."""

@@ -95,11 +95,11 @@ def test_a_shell_can_interrupt_suspend_and_resume_it(out):
         press(" ".join(f"'{word}'" for word in [*jobs.launcher(out), listener()]) + "\n", "\npid ")
         program = int(screen.split(b"\npid ")[1].split()[0])
         press("\x1a", "Stopped")
-        assert jobs.process_fields(program)[0] == "T"
+        assert harness.process_fields(program)[0] == "T"
         press("fg; echo status $?\n", "listener")
-        jobs.wait_until(lambda: jobs.process_fields(program)[0] != "T")
+        jobs.wait_until(lambda: harness.process_fields(program)[0] != "T")
         press("\x03", "signal 2")
-        os.kill(int(jobs.process_fields(program)[1]), signal.SIGUSR2)
+        os.kill(int(harness.process_fields(program)[1]), signal.SIGUSR2)
         press("", "status 0")
         assert screen.count(b"signal 2") == 1
     finally:
@@ -111,7 +111,7 @@ def test_a_debugger_can_stop_the_program_alone(out):
     with jobs.Job([*jobs.launcher(out), listener()]) as job:
         program = int(job.read_line().split()[1])
         os.kill(program, signal.SIGSTOP)
-        jobs.wait_until(lambda: jobs.process_fields(program)[0] == "T")
+        jobs.wait_until(lambda: harness.process_fields(program)[0] == "T")
         os.kill(program, signal.SIGCONT)
         os.kill(program, signal.SIGUSR2)
         assert job.finish() == 0

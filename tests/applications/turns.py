@@ -23,13 +23,19 @@ class TimedJob:
         self.command, self.env, self.cwd = [str(word) for word in command], env, cwd
         self.streams = [tempfile.TemporaryFile("w+", errors="replace") for _ in range(2)]
         self.process = self.ending = None
-        self.groups = set()
+        self.workers = set()
         self.seconds = 0
 
     def send(self, number):
-        for group in self.groups:
+        for pid in self.workers:
             with contextlib.suppress(ProcessLookupError):
-                os.killpg(group, number)
+                os.kill(pid, number)
+
+    def find_workers(self):
+        """Launchers sleep while their children work, and would pass each SIGCONT on."""
+        members = set(harness.members(self.process.pid))
+        parents = {int(fields[1]) for pid in members if (fields := harness.process_fields(pid))}
+        self.workers = members - (parents - self.workers) - {self.process.pid}
 
     def start(self):
         self.process = subprocess.Popen(
@@ -37,7 +43,6 @@ class TimedJob:
             stdin=subprocess.DEVNULL, stdout=self.streams[0], stderr=self.streams[1],
             start_new_session=True)
         self.ending = os.pidfd_open(self.process.pid)
-        self.groups = {self.process.pid}
 
     def take_turn(self):
         """Returns whether the job needs another."""
@@ -49,9 +54,8 @@ class TimedJob:
         select.select([self.ending], [], [], TURN_SECONDS)
         self.send(signal.SIGSTOP)
         self.seconds += time.monotonic() - begin
-        # Looking for new ranks is slow, so it is done while the known ones stand still.
-        self.groups = {int(fields[2]) for pid in harness.members(self.process.pid)
-                       if (fields := harness.process_fields(pid))}
+        # This is slow, so it is done while the known ones stand still.
+        self.find_workers()
         self.send(signal.SIGSTOP)
         return self.process.poll() is None
 
@@ -63,8 +67,9 @@ class TimedJob:
         return output
 
     def close(self):
-        self.send(signal.SIGKILL)
-        if self.ending is not None:
+        if self.process:
+            self.workers = harness.members(self.process.pid)
+            self.send(signal.SIGKILL)
             os.close(self.ending)
 
 

@@ -22,8 +22,8 @@ static uint64_t mean_period(void)
     return polling.period_sum / (polling.remembered + !polling.remembered) + 1;
 }
 
-/* Whether that many polls took too long for a steady loop. Short delays are left to the sample. */
-static bool is_surprise(uint64_t polls, uint64_t begin, uint64_t end)
+/* Late means too slow for that many polls of a steady loop. Short delays are left to the sample. */
+static bool grow_wary_if_late(uint64_t polls, uint64_t begin, uint64_t end)
 {
     uint64_t expected = begin + polls * mean_period();
     if (LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS))
@@ -34,7 +34,7 @@ static bool is_surprise(uint64_t polls, uint64_t begin, uint64_t end)
 
 void polls_heed_success(uint64_t begin, uint64_t end)
 {
-    is_surprise(1, begin, end);
+    grow_wary_if_late(1, begin, end);
 }
 
 static uint64_t share_inside(uint64_t ticks)
@@ -47,7 +47,7 @@ static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
     if (UNLIKELY(begin < last_end || end <= begin))
         return;
     uint64_t period = end - last_end;
-    is_surprise(1, last_end, end);
+    grow_wary_if_late(1, last_end, end);
     polling.period_sum += MIN(period, STRETCH_TICKS);
     polling.inside_sum += MIN(end - begin, STRETCH_TICKS);
     polling.samples++;
@@ -85,8 +85,8 @@ static void end_stretch(uint64_t now)
     struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
     uint64_t polls = polling.stretch - this_thread.untimed_polls;
     polling.stretch = this_thread.untimed_polls = 0;
-    /* After a surprise what was assumed stands, so the excess counts as the program's own. */
-    if (!record || is_surprise(polls + 1, polling.timed_end, now))
+    /* After a delay what was assumed stands, so the excess counts as the program's own. */
+    if (!record || grow_wary_if_late(polls + 1, polling.timed_end, now))
         return;
     uint64_t ticks = now - MIN(now, polling.timed_end);
     polling.pace = ticks / (polls + 1);

@@ -51,16 +51,11 @@ static int compare_channels(const void *a, const void *b)
     return memcmp(a, b, offsetof(struct record_mpi_skipped, count));
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return ORDER(a, b);
-}
-
 static int compare_requests(const void *first, const void *second)
 {
     const struct open_request *a = first, *b = second;
-    int order = compare_numbers(a->noted.request, b->noted.request);
-    return order || !a->serial || !b->serial ? order : compare_numbers(a->serial, b->serial);
+    int order = ORDER(a->noted.request, b->noted.request);
+    return order || !a->serial || !b->serial ? order : ORDER(a->serial, b->serial);
 }
 
 static void insert(void **tree, const void *item, size_t size,

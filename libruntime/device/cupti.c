@@ -2,8 +2,9 @@
 #include "libruntime/clock.h"
 #include "libruntime/device/cupti_parts.h"
 #include "libruntime/device/gpu.h"
+#include "libruntime/recorder.h"
 #include "libruntime/shield.h"
-#include "libruntime/thread.h"
+#include "libtrace/journal/records.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

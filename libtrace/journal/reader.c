@@ -337,10 +337,11 @@ G_GNUC_NO_INLINE size_t journal_cursor_find_record(struct journal_cursor *cursor
     }
 }
 
-G_GNUC_NO_INLINE uint8_t journal_cursor_peek_far(const struct journal_cursor *cursor)
+G_GNUC_NO_INLINE struct record journal_cursor_look_ahead(const struct journal_cursor *cursor)
 {
     struct journal_cursor ahead = journal_cursor_fork(cursor);
-    uint8_t kind = journal_cursor_next(&ahead, NULL) ? ahead.record.kind : 0;
+    bool has_next = journal_cursor_next(&ahead, NULL);
     journal_cursor_release(&ahead);
-    return kind;
+    return has_next ? (struct record){ahead.record.kind, ahead.record.ticks, NULL}
+                    : (struct record){0};
 }

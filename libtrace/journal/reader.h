@@ -63,7 +63,9 @@ extern const uint8_t plain_record_sizes[256];
 
 /* Passes the ends of blocks and the epochs. Returns the size of the record there, or 0. */
 size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error);
-uint8_t journal_cursor_peek_far(const struct journal_cursor *cursor);
+/* The next record without its fields. Its kind is 0 at the end, and at damage, which is left for
+ * the real reading to find. */
+struct record journal_cursor_look_ahead(const struct journal_cursor *cursor);
 
 /* Moves to the next record. Returns false at the end, or with `error` set. */
 ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
@@ -95,10 +97,10 @@ static inline const unsigned char *journal_cursor_repeated(const struct journal_
                                                                                          : NULL;
 }
 
-/* The kind of the next record, or 0. Damage is left for the real reading to find. */
+/* The kind of the next record, or 0. */
 static inline uint8_t journal_cursor_peek(const struct journal_cursor *cursor)
 {
     return G_LIKELY(cursor->at != cursor->end && *cursor->at != RECORD_epoch)
                ? *cursor->at
-               : journal_cursor_peek_far(cursor);
+               : journal_cursor_look_ahead(cursor).kind;
 }

@@ -99,13 +99,8 @@ void seal_mpi_failed(struct seal_thread *thread, const struct record_mpi_failed 
 
 static uint64_t time_of_next_record(const struct seal_thread *thread)
 {
-    struct journal_cursor ahead = journal_cursor_fork(&thread->sealer->replay->current->cursor);
-    g_autoptr(GError) damage = NULL; /* left for the real reading to find */
-    uint64_t time = journal_cursor_next(&ahead, &damage)
-                        ? timebase_convert(&thread->sealer->timebase, ahead.record.ticks)
-                        : UINT64_MAX;
-    journal_cursor_release(&ahead);
-    return time;
+    struct record next = journal_cursor_look_ahead(&thread->sealer->replay->current->cursor);
+    return next.kind ? timebase_convert(&thread->sealer->timebase, next.ticks) : UINT64_MAX;
 }
 
 void seal_mpi_polls(struct seal_thread *thread, const struct record_mpi_polls *record)

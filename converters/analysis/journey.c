@@ -7,7 +7,7 @@
 #define LONGEST_STEP 64
 #define SHORTEST_STEP 4
 
-/* Steps are runs of base-128 numbers, and their times count from the block's. */
+/* Steps are runs of varints, and their times count from the block's. */
 struct block {
     uint64_t time;
     uint32_t size;

@@ -9,29 +9,20 @@
 /* All of this file writes whole words and then steps on by the real length, which spares calls and
  * branches. Most of a conversion's time goes here. */
 
-enum {
-    GROUP = 10000,
-    GROUP_DIGITS = 4,
-};
+#define EIGHT_DIGITS UINT64_C(100000000)
+#define ZEROS UINT64_C(0x3030303030303030)
 
-static char groups[GROUP + 1][GROUP_DIGITS];
-static uint8_t leading_zeros[GROUP];
 /* The fields for varints of one byte, which most are. */
 static struct short_field {
     char text[7];
     uint8_t length;
-} short_fields[0x80];
+} short_fields[VARINT_IS_LONG];
 
-static void fill_groups(void)
+static void fill_short_fields(void)
 {
     static gsize done;
     if (!g_once_init_enter(&done))
         return;
-    for (unsigned number = 0; number < GROUP; number++) {
-        leading_zeros[number] = (number < 10) + (number < 100) + (number < 1000);
-        for (unsigned rest = number, digit = GROUP_DIGITS; digit-- > 0; rest /= 10)
-            groups[number][digit] = (char)('0' + rest % 10);
-    }
     for (unsigned number = 0; number < G_N_ELEMENTS(short_fields); number++) {
         struct short_field *field = &short_fields[number];
         field->length = (uint8_t)g_snprintf(field->text, sizeof field->text, ":%u", number);
@@ -39,16 +30,27 @@ static void fill_groups(void)
     g_once_init_leave(&done, 1);
 }
 
-static inline uint8_t *print_group(uint8_t *out, uint64_t number)
+/* A digit in each byte, the first in the lowest. Each step divides all parts of the word at once:
+ * the fractions are close enough to 1/100 and 1/10 for numbers of four and two digits. */
+ALWAYS_INLINE uint64_t eight_digits(uint32_t number)
 {
-    return mempcpy(out, groups[number], GROUP_DIGITS);
+    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
+    uint64_t hundreds = (fours * 5243 >> 19) & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - 10 * tens) << 8;
 }
 
-static inline uint8_t *print_first_group(uint8_t *out, uint64_t number)
+ALWAYS_INLINE uint8_t *print_digits(uint8_t *out, uint64_t digits)
 {
-    unsigned zeros = leading_zeros[number];
-    memcpy(out, (const char *)groups + GROUP_DIGITS * number + zeros, GROUP_DIGITS);
-    return out + GROUP_DIGITS - zeros;
+    return mempcpy(out, &(uint64_t){GUINT64_TO_LE(digits | ZEROS)}, sizeof digits);
+}
+
+ALWAYS_INLINE uint8_t *print_first_digits(uint8_t *out, uint64_t number)
+{
+    uint64_t digits = eight_digits((uint32_t)number);
+    unsigned zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    return print_digits(out, digits >> 8 * zeros) - zeros;
 }
 
 static uint8_t *print_long(uint8_t *out, uint64_t number)
@@ -57,28 +59,22 @@ static uint8_t *print_long(uint8_t *out, uint64_t number)
         *out++ = '-';
         number = -number;
     }
-    if (number < (uint64_t)GROUP * GROUP)
-        return number < GROUP ? print_first_group(out, number)
-                              : print_group(print_first_group(out, number / GROUP), number % GROUP);
-    uint64_t lower[4];
-    unsigned count = 0;
-    for (; number >= GROUP; number /= GROUP)
-        lower[count++] = number % GROUP;
-    out = print_first_group(out, number);
-    while (count > 0)
-        out = print_group(out, lower[--count]);
-    return out;
+    if (number < EIGHT_DIGITS)
+        return print_first_digits(out, number);
+    uint64_t high = number / EIGHT_DIGITS;
+    out = high < EIGHT_DIGITS ? print_first_digits(out, high) : print_long(out, high);
+    return print_digits(out, eight_digits((uint32_t)(number % EIGHT_DIGITS)));
 }
 
 static inline uint8_t *print_field(uint8_t *out, uint64_t number)
 {
     *out++ = ':';
-    return number < GROUP ? print_first_group(out, number) : print_long(out, number);
+    return number < EIGHT_DIGITS ? print_first_digits(out, number) : print_long(out, number);
 }
 
 ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
 {
-    if (**at >= 0x80)
+    if (**at >= VARINT_IS_LONG)
         return print_field(out, varint_take(at));
     const struct short_field *field = &short_fields[*(*at)++];
     uint8_t length = field->length;
@@ -88,22 +84,24 @@ ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
 
 /* Times near each other share all but their last eight digits. */
 static _Thread_local struct {
-    uint64_t number;
+    uint64_t time; /* with those digits 0 */
     uint8_t text[16], length;
 } leading;
 
+static void find_leading_digits(uint64_t time)
+{
+    leading.time = time - time % EIGHT_DIGITS;
+    leading.length = (uint8_t)(print_field(leading.text, time / EIGHT_DIGITS) - leading.text);
+}
+
 ALWAYS_INLINE uint8_t *print_time(uint8_t *out, uint64_t time)
 {
-    uint64_t high = time / ((uint64_t)GROUP * GROUP);
-    uint32_t low = (uint32_t)(time % ((uint64_t)GROUP * GROUP));
-    if (G_UNLIKELY(high == 0))
+    if (G_UNLIKELY(time < EIGHT_DIGITS))
         return print_field(out, time);
-    if (G_UNLIKELY(high != leading.number)) {
-        leading.number = high;
-        leading.length = (uint8_t)(print_field(leading.text, high) - leading.text);
-    }
+    if (G_UNLIKELY(time - leading.time >= EIGHT_DIGITS))
+        find_leading_digits(time);
     memcpy(out, leading.text, sizeof leading.text);
-    return print_group(print_group(out + leading.length, low / GROUP), low % GROUP);
+    return print_digits(out + leading.length, eight_digits((uint32_t)(time - leading.time)));
 }
 
 ALWAYS_INLINE uint8_t *print_place(uint8_t *out, const uint8_t **at)
@@ -151,7 +149,7 @@ ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, co
 
 bool prv_render_job(const GByteArray *block, GByteArray *text, GError **error)
 {
-    fill_groups();
+    fill_short_fields();
     return block_render(block, render, text, error);
 }
 

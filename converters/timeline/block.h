@@ -29,8 +29,7 @@ const struct sorted_record *block_sort(const GByteArray *block, size_t *count);
 static inline const uint8_t *record_payload(const struct sorted_record *record)
 {
     const uint8_t *at = record->bytes + 1;
-    while (*at++ & 0x80) {
-    }
+    varint_take(&at);
     return at;
 }
 

@@ -1,5 +1,7 @@
 #include "converters/timeline/links.h"
 
+#include "libtrace/support/always_inline.h"
+
 #define AS_NAME(id, name, label) name,
 #define AS_LABEL(id, name, label) label,
 const char *const link_names[] = {LINK_KINDS(AS_NAME) NULL};
@@ -11,7 +13,7 @@ static bool is_selected(const struct model *model, struct moment moment)
            moment.time <= model->to;
 }
 
-static void offer(const struct links *links, struct link link)
+ALWAYS_INLINE void offer(const struct links *links, struct link link)
 {
     if (links->kinds >> link.kind & 1 && is_selected(links->model, link.from) &&
         is_selected(links->model, link.to) && link.from.time <= link.to.time)

@@ -2,6 +2,7 @@
 
 /* How far a receive looks for a send of its own size, where threads raced to post. */
 #define MOST_RACING_SENDS 256
+#define CHANNELS_KEPT 16
 
 static uint64_t hash_of(const struct communicator *communicator, const struct process *sender,
                         uint32_t tag)
@@ -26,12 +27,12 @@ struct channel *channel_find(const struct communicator *communicator, const stru
     return channel;
 }
 
-/* A program can use a new tag for each message, so empty channels must not stay. */
+/* A program can use a new tag for each message, so only a few empty channels may stay. */
 static void drop_if_empty(struct channel *channel)
 {
-    if (channel->sends || channel->receives || channel->claims)
-        return;
     struct id_map *channels = &channel->receiver->private->channels;
+    if (channels->count <= CHANNELS_KEPT || channel->sends || channel->receives || channel->claims)
+        return;
     uint64_t hash = hash_of(channel->communicator, channel->sender, channel->tag);
     struct channel *first = id_map_take(channels, hash), **link = &first;
     while (*link != channel)

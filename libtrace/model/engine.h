@@ -5,6 +5,7 @@
 #include "libtrace/model/history.h"
 #include "libtrace/model/model.h"
 #include "libtrace/stream/stream.h"
+#include "libtrace/support/always_inline.h"
 
 #define MOST_OBSERVERS 16
 
@@ -71,8 +72,14 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
     TELL(engine, is_selected(engine, thread) ? AUDIENCE_ALL : AUDIENCE_UNSELECTIVE, name, thread, \
          argument)
 
-/* Unlike g_new0(), this goes through the allocator's fast path. */
-#define NEW(type, ...) ((type *)memcpy(g_malloc(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+/* Unlike g_new0(), this goes through the allocator's fast path. It fills the memory in place, since
+ * a copy would have to wait for the stores that it reads. */
+#define NEW(type, ...)                       \
+    __extension__({                          \
+        type *made = g_malloc(sizeof(type)); \
+        *made = (type){__VA_ARGS__};         \
+        made;                                \
+    })
 
 static inline struct moment moment_now(const struct engine *engine, const struct thread *thread)
 {
@@ -82,6 +89,22 @@ static inline struct moment moment_now(const struct engine *engine, const struct
 static inline const struct region *innermost_region(const struct thread *thread)
 {
     return thread->depth ? thread->frames[thread->depth - 1].region : NULL;
+}
+
+ALWAYS_INLINE struct call current_call(const struct engine *engine, const struct thread *thread)
+{
+    const struct model *model = &engine->model;
+    struct stamp stamp =
+        model->stamp ? model->stamp(model->stamp_context, thread) : (struct stamp){0};
+    return (struct call){
+        .thread = thread,
+        .region = innermost_region(thread),
+        .begin = thread->depth ? thread->frames[thread->depth - 1].begin : model->now,
+        .time = model->now,
+        .task = thread->task->id,
+        .team = thread->task->team->id,
+        .stamp = stamp,
+    };
 }
 
 static inline bool is_construct(const struct region *region, enum construct construct)
@@ -146,7 +169,6 @@ void frame_pop(struct engine *engine, struct thread *thread, bool interrupted);
 /* Closes the running task's frames, each of which is a flaw. */
 void frames_abandon(struct engine *engine, struct thread *thread);
 void frame_end_polls(struct engine *engine, struct thread *thread);
-struct call current_call(const struct engine *engine, const struct thread *thread);
 
 /* teams.c */
 void team_fork(struct engine *engine, struct thread *thread, const struct event *event);

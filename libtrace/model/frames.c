@@ -219,17 +219,3 @@ void frame_leave(struct engine *engine, struct thread *thread, uint32_t index,
     frame_pop(engine, thread, false);
     status_refresh(engine, thread);
 }
-
-struct call current_call(const struct engine *engine, const struct thread *thread)
-{
-    const struct model *model = &engine->model;
-    return (struct call){
-        .thread = thread,
-        .region = innermost_region(thread),
-        .begin = thread->depth ? thread->frames[thread->depth - 1].begin : model->now,
-        .time = model->now,
-        .task = thread->task->id,
-        .team = thread->task->team->id,
-        .stamp = model->stamp ? model->stamp(model->stamp_context, thread) : (struct stamp){0},
-    };
-}

@@ -279,10 +279,8 @@ static struct receive *receive_at_once(struct engine *engine, struct thread *thr
 {
     if (thread->process->private->receives.count)
         messages_foresee(engine, thread->process);
-    struct receive *receive =
-        NEW(struct receive, .post = current_call(engine, thread), .place = UINT64_MAX);
-    receive->completion = receive->post;
-    return receive;
+    struct call call = current_call(engine, thread);
+    return NEW(struct receive, .post = call, .completion = call, .place = UINT64_MAX);
 }
 
 static struct receive *complete_request(struct engine *engine, struct thread *thread,

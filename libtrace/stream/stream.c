@@ -27,6 +27,7 @@ struct stream {
     uint32_t turn;         /* how many events the winning group has run ahead */
     uint64_t strict_until; /* no group runs ahead before that time */
     uint64_t start, whole_scale, fraction_scale; /* nanoseconds a tick, in fixed point */
+    bool ticks_are_nanoseconds;
     struct batch *batches, *current;
     GAsyncQueue *empty, *full;
     GThread *decoder;
@@ -46,6 +47,8 @@ static inline order_key key_of(const struct stream *stream, uint32_t index)
 static inline uint64_t to_nanoseconds(const struct stream *stream, uint64_t ticks)
 {
     ticks -= stream->start;
+    if (G_LIKELY(stream->ticks_are_nanoseconds))
+        return MIN(ticks, INT64_MAX);
     order_key time = (order_key)ticks * stream->whole_scale +
                      (((order_key)ticks * stream->fraction_scale) >> SCALE_BITS);
     return (uint64_t)MIN(time, INT64_MAX);
@@ -251,7 +254,9 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
         .fraction_scale =
             (uint64_t)((((order_key)(NANOSECONDS_PER_SECOND % rate) << SCALE_BITS) + rate - 1) /
                        rate),
-        .batches = g_new(struct batch, threaded ? BATCHES : 1),
+        .ticks_are_nanoseconds = rate == NANOSECONDS_PER_SECOND,
+        .batches =
+            g_aligned_alloc(threaded ? BATCHES : 1, sizeof(struct batch), _Alignof(struct batch)),
     };
     stream->current = stream->batches;
     for (uint32_t i = 0; i < count; i++) {
@@ -285,6 +290,6 @@ void stream_close(struct stream *stream)
     g_free(stream->cursors);
     g_free(stream->groups);
     g_free(stream->nodes);
-    g_free(stream->batches);
+    g_aligned_free(stream->batches);
     g_free(stream);
 }

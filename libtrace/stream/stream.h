@@ -8,7 +8,7 @@
 
 struct batch {
     unsigned count; /* 0 after the last event */
-    struct event events[BATCH_EVENTS];
+    _Alignas(64) struct event events[BATCH_EVENTS];
     union event_value values[BATCH_EVENTS];
 };
 

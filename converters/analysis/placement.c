@@ -39,20 +39,24 @@ static int by_time(const void *left, const void *right)
     return ORDER(a, b);
 }
 
+static inline void count_change(struct cpu *cpu, uint64_t time, bool starts)
+{
+    if (cpu->busy > 1 && time > cpu->since) {
+        cpu->shared += time - cpu->since;
+        cpu->most_busy = MAX(cpu->most_busy, cpu->busy);
+    }
+    cpu->since = time;
+    cpu->busy += starts ? 1 : -1u;
+}
+
 static void count_changes(struct cpu *cpu, uint64_t until)
 {
     if (cpu->is_unsorted)
         qsort(cpu->changes, cpu->count, sizeof *cpu->changes, by_time);
     cpu->is_unsorted = false;
     uint32_t done = 0;
-    for (uint64_t time; done < cpu->count && (time = cpu->changes[done] >> 1) <= until; done++) {
-        if (cpu->busy > 1 && time > cpu->since) {
-            cpu->shared += time - cpu->since;
-            cpu->most_busy = MAX(cpu->most_busy, cpu->busy);
-        }
-        cpu->since = time;
-        cpu->busy += cpu->changes[done] & 1 ? 1 : -1u;
-    }
+    for (; done < cpu->count && cpu->changes[done] >> 1 <= until; done++)
+        count_change(cpu, cpu->changes[done] >> 1, cpu->changes[done] & 1);
     cpu->count -= done;
     if (done)
         memmove(cpu->changes, cpu->changes + done, cpu->count * sizeof *cpu->changes);
@@ -60,6 +64,10 @@ static void count_changes(struct cpu *cpu, uint64_t until)
 
 static inline void occupy(struct cpu *cpu, const struct model *model, bool starts)
 {
+    if (!cpu->count && model->now <= model->settled) {
+        count_change(cpu, model->now, starts);
+        return;
+    }
     if (G_UNLIKELY(cpu->count == cpu->capacity)) {
         count_changes(cpu, model->settled);
         if (2 * cpu->count >= cpu->capacity)

@@ -48,7 +48,7 @@ static void on_status(void *context, const struct thread *thread, const struct s
 {
     struct thread_waits *unit = context;
     const struct model *model = unit->waits->model;
-    if (thread->kind == THREAD_MAIN)
+    if (thread->kind == THREAD_MAIN && thread->process->thread_count > 1)
         on_main_status(unit, thread, before);
     else if (before->state == STATE_ABSENT && thread->kind == THREAD_PTHREAD)
         journey_note_wait(unit->waits->journey, thread, NULL, model->now,

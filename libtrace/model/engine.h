@@ -64,9 +64,17 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
     return engine->in_window && thread->process->selected;
 }
 
-#define TELL(engine, audience, name, thread, argument)                                          \
-    for (__auto_type listener = (engine)->audiences[audience].name; listener->call; listener++) \
-    listener->call(listener->context, thread, argument)
+/* Unrolled, so that each call has one target, which CPUs predict better. */
+#define TELL(engine, audience, name, thread, argument)                                \
+    do {                                                                              \
+        __auto_type listeners = (engine)->audiences[audience].name;                   \
+        _Pragma("GCC unroll 16") for (size_t seat = 0; seat < MOST_OBSERVERS; seat++) \
+        {                                                                             \
+            if (!listeners[seat].call)                                                \
+                break;                                                                \
+            listeners[seat].call(listeners[seat].context, thread, argument);          \
+        }                                                                             \
+    } while (0)
 
 #define EMIT(engine, name, thread, argument)                                                      \
     TELL(engine, is_selected(engine, thread) ? AUDIENCE_ALL : AUDIENCE_UNSELECTIVE, name, thread, \

@@ -88,7 +88,8 @@ ALWAYS_INLINE void operation_end(const struct call *call, const struct operation
     else if (UNLIKELY(!call->is_noted))
         skip_operation(*operation, request, status);
     else if (request != NULL_REQUEST)
-        NOTE(mpi_issued, clock_now(), request);
+        NOTE_REPEATABLE(mpi_issued, clock_now(), (struct record_mpi_issued){request},
+                        ISSUED_FIELDS);
     else if (status)
         note_received(status);
     else

@@ -77,32 +77,14 @@ struct completion {
     uint32_t shared;
 };
 
-/* Written in place, since a copy would have to wait for the stores that it reads. */
-ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests,
-                             int count)
-{
-    struct lane *lane = &this_thread.lane;
-    const size_t head = sizeof(record_stamp) + sizeof(struct record_mpi_wait);
-    if (!thread_is_ready(clock, head + AWAITED_LIMIT * sizeof *requests))
-        return;
-    unsigned char *tail = lane->block->records + lane->used + head;
-    uint16_t size = 0;
-    for (int i = 0; i < count && size < AWAITED_LIMIT * sizeof *requests; i++) {
-        memcpy(tail + size, &requests[i], sizeof *requests);
-        size += requests[i] > SHARED_REQUEST ? sizeof *requests : 0;
-    }
-    lane_append(lane, RECORD_mpi_wait, clock,
-                &(struct record_mpi_wait){size, call->row->value, call->site},
-                sizeof(struct record_mpi_wait), NULL, size);
-}
-
 ALWAYS_INLINE struct completion completion_begin(struct call *call, const uint64_t *requests,
                                                  int count)
 {
     struct completion completion = {.call = call, .begin = clock_now()};
     if (!call->is_noted || call->row->mode == MODE_POLLING)
         return completion;
-    note_wait(call, call_begins_at(call, completion.begin), requests, count);
+    note_wait(call->row->value, call->site, call_begins_at(call, completion.begin), requests,
+              count);
     completion.has_begun = true;
     return completion;
 }
@@ -137,15 +119,17 @@ ALWAYS_INLINE void completion_add(struct completion *completion, uint64_t reques
 
 ALWAYS_INLINE void completion_end(struct completion *completion)
 {
-    if (completion->shared)
+    if (UNLIKELY(completion->shared > UINT8_MAX)) {
         NOTE(mpi_shared_done, completion->end, completion->shared);
+        completion->shared = 0;
+    }
     if (!completion->has_begun) {
         /* A copy, so that the call's address stays unknown and its row can be folded. */
         struct call copy = *completion->call;
         polls_add_timed(&copy, completion->begin);
         return;
     }
-    NOTE(mpi_leave, completion_show(completion), 0);
+    NOTE(mpi_leave, completion_show(completion), (uint8_t)completion->shared);
     if (completion->call->row->mode == MODE_POLLING)
         polls_heed_success(completion->begin, completion->end);
 }

@@ -12,7 +12,7 @@
 #include <string.h>
 
 #define JOURNAL_MAGIC "WEFTJRNL"
-/* Each format so far has only added kinds of record to the one before. */
+/* Each format so far has only added to the one before. */
 #define JOURNAL_FORMAT 2
 #define JOURNAL_IS_READABLE(format) ((format) >= 1 && (format) <= JOURNAL_FORMAT)
 #define JOURNAL_SUFFIX ".journal"

@@ -321,17 +321,13 @@ G_GNUC_NO_INLINE size_t journal_cursor_find_record(struct journal_cursor *cursor
         while (cursor->at == cursor->end)
             if (!next_block(cursor, error))
                 return 0;
-        const unsigned char *fields = cursor->at + sizeof(record_stamp);
-        struct record_shape shape = record_shapes[*cursor->at];
-        size_t size = shape.size, left = (size_t)(cursor->end - cursor->at);
-        if (shape.has_tail && size <= left)
-            size += ((const struct record_name *)fields)->tail_size;
-        if (size - 1 >= left)
+        size_t size = record_size(cursor->at, (size_t)(cursor->end - cursor->at));
+        if (!size)
             return reject(cursor, error);
         if (*cursor->at != RECORD_epoch)
             return size;
         uint64_t epoch;
-        memcpy(&epoch, fields, sizeof epoch);
+        memcpy(&epoch, cursor->at + sizeof(record_stamp), sizeof epoch);
         enter_epoch(cursor, epoch);
         cursor->at += size;
     }

@@ -61,6 +61,16 @@ extern const struct record_shape record_shapes[256];
 /* 0 for the kinds that need a closer look. */
 extern const uint8_t plain_record_sizes[256];
 
+/* 0 if the kind is unknown, or if the record is longer than `left` bytes. */
+static inline size_t record_size(const unsigned char *stamp, size_t left)
+{
+    struct record_shape shape = record_shapes[*stamp];
+    size_t size = shape.size;
+    if (shape.has_tail && size <= left)
+        size += ((const struct record_name *)(stamp + sizeof(record_stamp)))->tail_size;
+    return size <= left ? size : 0;
+}
+
 /* Passes the ends of blocks and the epochs. Returns the size of the record there, or 0. */
 size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error);
 /* The next record without its fields. Its kind is 0 at the end, and at damage, which is left for
@@ -93,8 +103,9 @@ static inline const unsigned char *journal_cursor_repeated(const struct journal_
     if (repeat->distance > stamp - cursor->begin)
         return NULL;
     stamp -= repeat->distance;
-    return plain_record_sizes[*stamp] - 1u < repeat->distance && *stamp != RECORD_repeat ? stamp
-                                                                                         : NULL;
+    return record_size(stamp, repeat->distance) && *stamp != RECORD_repeat && *stamp != RECORD_epoch
+               ? stamp
+               : NULL;
 }
 
 /* The kind of the next record, or 0. */

@@ -95,7 +95,7 @@ struct __attribute__((packed, may_alias)) noted_dimension {
     X(128, mpi_file_seek,   FIXED,  uint64_t file; int64_t offset; uint64_t position; \
                                     uint8_t is_relative, is_from_end;) \
     /* These end it. In MPI_Start, mpi_issued ends one operation only. */ \
-    X(136, mpi_leave,       FIXED,  uint8_t unused;) \
+    X(136, mpi_leave,       FIXED,  uint8_t shared_done;) /* as in mpi_shared_done */ \
     X(137, mpi_failed,      FIXED,  uint8_t unused;) \
     X(138, mpi_received,    FIXED,  int32_t peer, tag; uint64_t bytes;) \
     X(139, mpi_issued,      FIXED,  uint64_t request;) \

@@ -82,6 +82,8 @@ void seal_mpi_enter(struct seal_thread *thread, const struct record_mpi_enter *r
 void seal_mpi_leave(struct seal_thread *thread, const struct record_mpi_leave *record)
 {
     struct mpi_seal_thread *state = mpi_thread(thread);
+    if (record->shared_done)
+        seal_mpi_shared_done(thread, &(struct record_mpi_shared_done){record->shared_done});
     if (G_UNLIKELY(state->function && state->function->shape == SHAPE_INIT) &&
         mpi_comm(thread->sealer, COMM_SELF_ID))
         WRITE(thread, CommCreate, mpi_comm(thread->sealer, COMM_SELF_ID)->id);

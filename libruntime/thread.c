@@ -1,5 +1,6 @@
 #include "libruntime/thread.h"
 
+#include "libruntime/repeats.h"
 #include "libruntime/shield.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 
 #define CPU_LIMIT 8192
 
+_Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
 _Thread_local struct thread this_thread = {.cpu = -1};
 
 /* An ended thread's lane serves the next new one, so short-lived threads cost no memory. */

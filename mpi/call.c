@@ -10,8 +10,6 @@
 #define OWN_FRAME_LIMIT 16
 #define CALLER_LIMIT 32
 
-_Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
-
 RARE bool error_leaves_results(int error)
 {
     int class = MPI_ERR_OTHER;

@@ -2,10 +2,19 @@
  * blocking, immediate and persistent forms of a function differ only in what is done with it. */
 #pragma once
 
+#include "libruntime/repeats.h"
 #include "mpi/call.h"
-#include "mpi/repeats.h"
 
 #pragma GCC visibility push(hidden)
+
+#define SEND_FIELDS(F) F(call) F(site) F(comm) F(peer) F(tag) F(bytes)
+#define RECEIVE_FIELDS(F) F(call) F(site) F(comm) F(peer) F(tag)
+#define COLLECTIVE_FIELDS(F) F(call) F(site) F(comm) F(root) F(sent) F(received)
+#define ACCESS_FIELDS(F) F(call) F(site) F(window) F(peer) F(sent) F(received)
+#define ISSUED_FIELDS(F) F(request)
+#define RECEIVED_FIELDS(F) F(peer) F(tag) F(bytes)
+#define COMPLETED_FIELDS(F) F(request) F(peer) F(tag) F(bytes)
+#define EPOCH_FIELDS(F) F(call) F(site) F(window) F(peer) F(is_exclusive)
 
 /* The record that begins it. With the kind RECORD_mpi_enter, the call is only timed. */
 struct operation {

@@ -77,14 +77,47 @@ struct completion {
     uint32_t shared;
 };
 
+/* The tail is written in place, since a copy would have to wait for the stores that
+ * it reads. */
+ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests,
+                             int count)
+{
+    struct lane *lane = &this_thread.lane;
+    const size_t head = sizeof(record_stamp) + sizeof(struct record_mpi_wait);
+    if (!thread_is_ready(clock, head + AWAITED_LIMIT * sizeof *requests))
+        return;
+    unsigned char *tail = lane->block->records + lane->used + head;
+    uint16_t size = 0;
+    uint64_t key = call->site;
+    for (int i = 0; i < count && size < AWAITED_LIMIT * sizeof *requests; i++) {
+        memcpy(tail + size, &requests[i], sizeof *requests);
+        size += requests[i] > SHARED_REQUEST ? sizeof *requests : 0;
+        key = key * 9 + requests[i];
+    }
+    uint16_t *slot = repeat_slot(key), distance = (uint16_t)(lane->used - *slot);
+    const struct record_mpi_wait *earlier =
+        repeat_candidate(distance, RECORD_mpi_wait, head + size);
+    bool is_same = earlier && earlier->tail_size == size && earlier->call == call->row->value &&
+                   earlier->site == call->site;
+    for (size_t at = 0; is_same && at < size; at += sizeof *requests)
+        is_same = memcmp(tail + at - distance, tail + at, sizeof *requests) == 0;
+    if (is_same) {
+        note_repeat(clock, distance);
+        return;
+    }
+    *slot = (uint16_t)lane->used;
+    lane_append(lane, RECORD_mpi_wait, clock,
+                &(struct record_mpi_wait){size, call->row->value, call->site},
+                sizeof(struct record_mpi_wait), NULL, size);
+}
+
 ALWAYS_INLINE struct completion completion_begin(struct call *call, const uint64_t *requests,
                                                  int count)
 {
     struct completion completion = {.call = call, .begin = clock_now()};
     if (!call->is_noted || call->row->mode == MODE_POLLING)
         return completion;
-    note_wait(call->row->value, call->site, call_begins_at(call, completion.begin), requests,
-              count);
+    note_wait(call, call_begins_at(call, completion.begin), requests, count);
     completion.has_begun = true;
     return completion;
 }

@@ -44,10 +44,12 @@ void wrap_epoch(struct call *call)
     bool polls = call->row->mode == MODE_POLLING;
     if (polls && !call_poll(call, begin))
         return;
+    struct record_mpi_epoch epoch = {call->row->value, call->site,
+                                     HANDLE_NUMBER(ARG(MPI_Win, window)),
+                                     HAS(peer) ? noted_peer(ARG(int, peer)) : NOTED_ANY,
+                                     HAS(lock) && ARG(int, lock) == MPI_LOCK_EXCLUSIVE};
     if (call->is_noted)
-        BEGIN(mpi_epoch, begin, HANDLE_NUMBER(ARG(MPI_Win, window)),
-              HAS(peer) ? noted_peer(ARG(int, peer)) : NOTED_ANY,
-              HAS(lock) && ARG(int, lock) == MPI_LOCK_EXCLUSIVE);
+        NOTE_REPEATABLE(mpi_epoch, call_begins_at(call, begin), epoch, EPOCH_FIELDS);
     bool has_succeeded = polls || call_real(call);
     if (call->is_noted && has_succeeded && HAS(group))
         note_members(ARG(MPI_Group, group), clock_now());

@@ -1,5 +1,10 @@
 #include "libruntime/openmp/notes.h"
 
+#include "libruntime/repeats.h"
+
+#define ACQUIRED_FIELDS(F) F(lock) F(construct)
+#define RELEASED_FIELDS(F) F(lock) F(construct) F(site)
+
 _Thread_local struct openmp_thread openmp_thread;
 
 /* Recorded acquisitions that this thread has not released. A pause notes releases only for them. */
@@ -42,14 +47,16 @@ void note_lock_acquired(enum construct construct, uint64_t lock)
     locks_held++;
     /* Or the time could be from before the previous holder had the lock. */
     clock_wait_for_earlier_work();
-    NOTE(lock_acquired, thread_observe(), lock, construct);
+    struct record_lock_acquired acquired = {lock, construct};
+    NOTE_REPEATABLE(lock_acquired, thread_observe(), acquired, ACQUIRED_FIELDS);
 }
 
 void note_lock_released(enum construct construct, uint64_t lock, site_id site)
 {
     if (!is_recording(GROUP_LOCKS) && !locks_held)
         return;
-    NOTE(lock_released, clock_now(), lock, construct, site);
+    struct record_lock_released released = {lock, construct, site};
+    NOTE_REPEATABLE(lock_released, clock_now(), released, RELEASED_FIELDS);
     /* In a pause this may be an unrecorded lock, with the recorded one still to come. */
     if (locks_held && is_recording(GROUP_LOCKS))
         locks_held--;

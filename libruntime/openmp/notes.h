@@ -16,6 +16,7 @@
 
 struct openmp_thread {
     uint64_t noted_task;      /* the running task, as far as the journal knows */
+    uint64_t last_switch;     /* the task of its last switch record */
     uint64_t scopes_left_out; /* a bit for each open scope, innermost lowest */
     uint32_t forks, generation;
     bool has_had_team;
@@ -139,15 +140,24 @@ static inline void note_task_switch(uint64_t *next)
     uint64_t id = *next & TASK_ID_BITS;
     if (UNLIKELY(id == openmp_thread.noted_task) && id != TASK_BENEATH)
         return;
-    openmp_thread.noted_task = id;
-    NOTE(task_switch, thread_observe(), id);
+    openmp_thread.noted_task = openmp_thread.last_switch = id;
+    uint64_t clock = thread_observe();
+    uint64_t age = task_id(this_thread.index, openmp_thread.generation) - id;
+    if (age <= UINT16_MAX && (uint32_t)id && id >> 32 == this_thread.index)
+        NOTE(own_task_switch, clock, (uint16_t)age);
+    else
+        NOTE(task_switch, clock, id);
 }
 
 static inline void note_task_end(uint64_t task, enum task_outcome outcome, uint64_t *next)
 {
     if (LIKELY(!(task & TASK_UNRECORDED))) {
         openmp_thread.noted_task = *next & TASK_UNRECORDED ? TASK_BENEATH : *next & TASK_ID_BITS;
-        NOTE(task_end, clock_now(), task & TASK_ID_BITS, outcome);
+        uint64_t clock = clock_now();
+        if ((task & TASK_ID_BITS) == openmp_thread.last_switch)
+            NOTE(last_task_end, clock, outcome);
+        else
+            NOTE(task_end, clock, task & TASK_ID_BITS, outcome);
     }
     if (UNLIKELY((task | *next) & TASK_UNRECORDED))
         note_task_switch(next);

@@ -110,6 +110,10 @@ typedef uint32_t record_stamp;
 #define RECORD_epoch 7
 #define EPOCH_RECORD_SIZE (sizeof(record_stamp) + sizeof(uint64_t))
 
+/* This kind stands for the record that starts that many bytes before it in its block. */
+#define RECORD_repeat 12
+#define REPEAT_RECORD_SIZE (sizeof(record_stamp) + sizeof(uint16_t))
+
 /* Has 56 bits, whatever a damaged journal holds. */
 static inline int64_t clock_difference(uint64_t clock, uint64_t start)
 {

@@ -11,11 +11,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte 
 #define AS_SHAPE(number, name, shape, ...) \
     [number] = {sizeof(record_stamp) + sizeof(struct record_##name), HAS_TAIL_##shape},
 const struct record_shape record_shapes[256] = {[RECORD_epoch] = {EPOCH_RECORD_SIZE, false},
-
+                                                [RECORD_repeat] = {REPEAT_RECORD_SIZE, false},
                                                 RECORDS(AS_SHAPE)};
 #define AS_PLAIN_SIZE(number, name, shape, ...) \
     [number] = HAS_TAIL_##shape ? 0 : sizeof(record_stamp) + sizeof(struct record_##name),
-const uint8_t plain_record_sizes[256] = {RECORDS(AS_PLAIN_SIZE)};
+const uint8_t plain_record_sizes[256] = {[RECORD_repeat] = REPEAT_RECORD_SIZE,
+                                         RECORDS(AS_PLAIN_SIZE)};
 
 /* A named pipe must not make the reader wait. */
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
@@ -273,7 +274,7 @@ void journal_cursor_release(struct journal_cursor *cursor)
     g_clear_pointer(&cursor->block, g_free);
 }
 
-static bool reject(const struct journal_cursor *cursor, GError **error)
+bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
 {
     return fail_at_block(cursor->journal, place_at(cursor->places, cursor->next_block - 1)->offset,
                          error);
@@ -287,7 +288,7 @@ static bool read_full_block(struct journal_cursor *cursor, off_t offset, GError 
     if (!read_at(cursor->journal->descriptor, block, sizeof *block, offset))
         return fail_to_read(cursor->journal, error);
     if (block->header.used > BLOCK_CAPACITY || block->header.checksum != block_checksum(block))
-        return reject(cursor, error);
+        return journal_cursor_reject(cursor, error);
     cursor->at = cursor->begin = block->records;
     cursor->end = block->records + block->header.used;
     return true;
@@ -323,7 +324,7 @@ G_GNUC_NO_INLINE size_t journal_cursor_find_record(struct journal_cursor *cursor
                 return 0;
         size_t size = record_size(cursor->at, (size_t)(cursor->end - cursor->at));
         if (!size)
-            return reject(cursor, error);
+            return journal_cursor_reject(cursor, error);
         if (*cursor->at != RECORD_epoch)
             return size;
         uint64_t epoch;

@@ -77,6 +77,22 @@ size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error)
  * the real reading to find. */
 struct record journal_cursor_look_ahead(const struct journal_cursor *cursor);
 
+/* Always false. */
+__attribute__((cold)) bool journal_cursor_reject(const struct journal_cursor *cursor,
+                                                 GError **error);
+
+/* The record that the repeat at the cursor stands for. NULL if that is not valid. */
+ALWAYS_INLINE const unsigned char *journal_cursor_repeated(const struct journal_cursor *cursor)
+{
+    uint16_t distance;
+    memcpy(&distance, cursor->at + sizeof(record_stamp), sizeof distance);
+    if (distance > cursor->at - cursor->begin)
+        return NULL;
+    const unsigned char *stamp = cursor->at - distance;
+    return record_size(stamp, distance) && *stamp != RECORD_repeat && *stamp != RECORD_epoch ? stamp
+                                                                                             : NULL;
+}
+
 /* Moves to the next record. Returns false at the end, or with `error` set. */
 ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
 {
@@ -85,30 +101,18 @@ ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **e
         !(size = journal_cursor_find_record(cursor, error)))
         return false;
 
+    const unsigned char *meant = cursor->at;
+    if (*meant == RECORD_repeat && !(meant = journal_cursor_repeated(cursor)))
+        return journal_cursor_reject(cursor, error);
     record_stamp stamp;
     memcpy(&stamp, cursor->at, sizeof stamp);
     int64_t ticks = cursor->epoch + (stamp >> 8);
-    cursor->record =
-        (struct record){(uint8_t)stamp, (uint64_t)MAX(ticks, 0), cursor->at + sizeof stamp};
+    cursor->record = (struct record){*meant, (uint64_t)MAX(ticks, 0), meant + sizeof stamp};
     cursor->at += size;
     return true;
 }
 
-/* For a cursor on a `repeat`: the stamp of the record that it stands for. NULL if that is not
- * valid. */
-static inline const unsigned char *journal_cursor_repeated(const struct journal_cursor *cursor)
-{
-    const struct record_repeat *repeat = cursor->record.fields;
-    const unsigned char *stamp = (const unsigned char *)repeat - sizeof(record_stamp);
-    if (repeat->distance > stamp - cursor->begin)
-        return NULL;
-    stamp -= repeat->distance;
-    return record_size(stamp, repeat->distance) && *stamp != RECORD_repeat && *stamp != RECORD_epoch
-               ? stamp
-               : NULL;
-}
-
-/* The kind of the next record, or 0. */
+/* The kind of the next record, or 0. Not for kinds that are ever repeated. */
 static inline uint8_t journal_cursor_peek(const struct journal_cursor *cursor)
 {
     return G_LIKELY(cursor->at != cursor->end && *cursor->at != RECORD_epoch)

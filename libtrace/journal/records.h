@@ -25,13 +25,11 @@ typedef uint16_t site_id;
     X(4,  site,         FIXED,  site_id site; uint16_t object; uint64_t offset;) \
     X(5,  name,         TAILED, uint32_t name;) \
     X(6,  record_cost,  FIXED,  uint32_t ticks_per_thousand;) \
-    /* In a thread's lane. 7 is RECORD_epoch. */ \
+    /* In a thread's lane. 7 and 12 are in layout.h. */ \
     X(8,  thread_begin, TAILED, uint16_t index;) /* tail: the bit mask of its CPUs */ \
     X(9,  thread_exit,  FIXED,  uint8_t unused;) \
     X(10, cpu,          FIXED,  uint32_t cpu;) \
     X(11, exit,         FIXED,  uint8_t unused;) \
-    /* Stands for the record that starts that many bytes before it in its block. */ \
-    X(12, repeat,       FIXED,  uint16_t distance;) \
     X(13, measurement,  FIXED,  uint8_t on;) \
     X(14, user_begin,   FIXED,  uint32_t name, file, line;) \
     X(15, user_end,     FIXED,  uint32_t name;) \

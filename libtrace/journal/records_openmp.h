@@ -71,5 +71,9 @@ struct __attribute__((packed, may_alias)) dependence {
     X(48, splitter,      FIXED,  uint64_t task;) \
     X(49, short_chunk,   FIXED,  uint32_t first, iterations;) \
     /* A scope_begin, with its chunk unless that has no iterations. */ \
-    X(50, static_begin,  FIXED,  uint8_t construct; site_id site; uint32_t first, iterations;)
+    X(50, static_begin,  FIXED,  uint8_t construct; site_id site; uint32_t first, iterations;) \
+    /* To the task that the thread has created that many before its newest. */ \
+    X(51, own_task_switch, FIXED, uint16_t age;) \
+    /* A task_end of the task that the thread's last switch named. */ \
+    X(52, last_task_end, FIXED,  uint8_t outcome;)
 /* clang-format on */

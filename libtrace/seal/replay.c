@@ -41,15 +41,6 @@ static inline void dispatch(struct seal_thread *thread, const struct record *rec
     handlers[record->kind](thread, record->fields);
 }
 
-void seal_repeat(struct seal_thread *thread, const struct record_repeat *record)
-{
-    const unsigned char *stamp = journal_cursor_repeated(&thread->sealer->replay->current->cursor);
-    if (G_LIKELY(stamp))
-        handlers[*stamp](thread, stamp + sizeof(record_stamp));
-    else
-        seal_reject(thread->sealer, "a record repeats one that does not exist");
-}
-
 uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock)
 {
     return timebase_convert(&sealer->timebase,

@@ -57,6 +57,7 @@ struct openmp_seal_thread {
     struct membership *membership; /* the innermost */
     struct team *fork;             /* the innermost that it has not joined */
     uint32_t generation;
+    uint64_t last_switch;
     struct task *creating; /* whose dependences are still to come */
     bool is_named;
     /* Its last team, since most programs fork the same one again and again. */

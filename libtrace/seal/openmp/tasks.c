@@ -185,12 +185,19 @@ void seal_task_switch(struct seal_thread *thread, const struct record_task_switc
 {
     struct openmp_seal_thread *state = openmp_of(thread);
     struct task *task;
+    state->last_switch = record->next;
     if (record->next == IMPLICIT_TASK)
         return_to(thread, implicit_task_of(state));
     else if (record->next == TASK_BENEATH)
         return_to(thread, is_explicit(state->running) ? state->running->beneath : state->running);
     else if ((task = find_task(thread, record->next)) && !task->is_detached)
         run(thread, task);
+}
+
+void seal_own_task_switch(struct seal_thread *thread, const struct record_own_task_switch *record)
+{
+    uint64_t next = task_id(thread->index, openmp_of(thread)->generation - record->age);
+    seal_task_switch(thread, &(struct record_task_switch){next});
 }
 
 static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
@@ -253,6 +260,12 @@ void seal_task_end(struct seal_thread *thread, const struct record_task_end *rec
         complete(thread, task, false);
     }
     show_running(thread, thread->openmp->running);
+}
+
+void seal_last_task_end(struct seal_thread *thread, const struct record_last_task_end *record)
+{
+    seal_task_end(thread,
+                  &(struct record_task_end){openmp_of(thread)->last_switch, record->outcome});
 }
 
 void seal_task_fulfil(struct seal_thread *thread, const struct record_task_fulfil *record)

@@ -78,8 +78,7 @@ size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error)
 struct record journal_cursor_look_ahead(const struct journal_cursor *cursor);
 
 /* Always false. */
-__attribute__((cold)) bool journal_cursor_reject(const struct journal_cursor *cursor,
-                                                 GError **error);
+bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error);
 
 /* The record that the repeat at the cursor stands for. NULL if that is not valid. */
 ALWAYS_INLINE const unsigned char *journal_cursor_repeated(const struct journal_cursor *cursor)
@@ -102,8 +101,10 @@ ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **e
         return false;
 
     const unsigned char *meant = cursor->at;
-    if (*meant == RECORD_repeat && !(meant = journal_cursor_repeated(cursor)))
-        return journal_cursor_reject(cursor, error);
+    if (*meant == RECORD_repeat && !(meant = journal_cursor_repeated(cursor))) {
+        journal_cursor_reject(cursor, error);
+        return false;
+    }
     record_stamp stamp;
     memcpy(&stamp, cursor->at, sizeof stamp);
     int64_t ticks = cursor->epoch + (stamp >> 8);

@@ -231,7 +231,8 @@ bool excerpt_write(struct input *input, const char *directory, GError **error)
     struct model *model = input->model;
     if (!archive_check_replaceable(directory, PROPERTY_EXCERPT, error))
         return false;
-    struct excerpt excerpt = {model, timeline_new(directory, model, error),
+    struct excerpt excerpt = {model,
+                              timeline_new(directory, model, (struct timeline_format){0}, error),
                               .time_bits = 64 - g_bit_storage(model->thread_count)};
     struct draft *draft = excerpt.timeline ? draft_begin(directory, error) : NULL;
     struct links links = {model, 1u << LINK_MESSAGE, add_message, &excerpt};

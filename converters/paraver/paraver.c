@@ -48,32 +48,41 @@ static bool check_view(struct conversion *conversion, enum view_kind kind, GErro
     return folder_check_free(&conversion->folder, kind, error);
 }
 
+static struct timeline_format format_of(struct conversion *conversion, enum view_kind kind)
+{
+    struct view *view = &conversion->views[kind];
+    /* The workers serve one file at a time, so only one is written early. */
+    if (kind != VIEW_THREAD || conversion->folder.compress)
+        return (struct timeline_format){.job = prv_render_job,
+                                        .compress = conversion->folder.compress};
+    g_autoptr(GString) header = layout_header(view->layout, conversion->input.model, true);
+    return (struct timeline_format){.job = prv_render_job,
+                                    .preface_size = header->len,
+                                    .time_of = prv_time_of_line,
+                                    .oldest_open = prv_oldest_state,
+                                    .context = &view->records};
+}
+
 static bool begin_view(struct conversion *conversion, enum view_kind kind, GError **error)
 {
     struct view *view = &conversion->views[kind];
     g_autofree char *path = folder_trace_path(&conversion->folder, kind);
-    struct timeline *timeline = timeline_new(path, conversion->input.model, error);
-    if (!timeline)
-        return false;
-    prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
-                     kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
-    /* The workers serve one file at a time. */
-    if (kind == VIEW_THREAD && !conversion->folder.compress) {
-        g_autoptr(GString) header = layout_header(view->layout, conversion->input.model, true);
-        timeline->early = (struct early_writing){prv_render_job, header->len, prv_time_of_line,
-                                                 prv_oldest_state, &view->records};
-    }
-    return true;
+    struct timeline *timeline =
+        timeline_new(path, conversion->input.model, format_of(conversion, kind), error);
+    if (timeline)
+        prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
+                         kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
+    return timeline;
 }
 
 static bool write_view(struct conversion *conversion, enum view_kind kind, GError **error)
 {
     struct view *view = &conversion->views[kind];
+    struct timeline *timeline = view->records.timeline;
     prv_finish(&view->records);
-    g_autoptr(GByteArray) header = g_bytes_unref_to_array(g_string_free_to_bytes(
-        layout_header(view->layout, conversion->input.model, view->records.timeline->has_written)));
-    return timeline_write(view->records.timeline, header, prv_render_job,
-                          conversion->folder.compress, error);
+    g_autoptr(GByteArray) header = g_bytes_unref_to_array(g_string_free_to_bytes(layout_header(
+        view->layout, conversion->input.model, timeline_has_fixed_preface(timeline))));
+    return timeline_write(timeline, header, error);
 }
 
 static bool publish_view(struct conversion *conversion, enum view_kind kind, GError **error)

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#define FEWEST_STEPS_BETWEEN_SPLITS 65536
+#define STEPS_FOR_A_ROW 64
+
 static uint64_t since_start(const struct prv_records *records, uint64_t time)
 {
     return MAX(time, records->model->from) - records->model->from;
@@ -22,15 +25,33 @@ static inline uint8_t *begin_record(struct prv_records *records, enum record_kin
     return put_place(at + 1, row);
 }
 
-static inline void end_state(struct prv_records *records, struct prv_row *row)
+static inline void write_state(struct prv_records *records, struct prv_row *row, uint64_t end)
 {
-    if (records->now > row->state_since) {
+    if (end > row->state_since) {
         uint8_t *at = begin_record(records, RECORD_STATE, row, row->state_since);
-        at = varint_put(at, records->now - row->state_since);
+        at = varint_put(at, end - row->state_since);
         timeline_end_record(records->timeline, varint_put(at, row->state));
     }
+    row->state_since = end;
+}
+
+static inline void end_state(struct prv_records *records, struct prv_row *row)
+{
+    write_state(records, row, records->now);
     row->state = row->next_state;
-    row->state_since = records->now;
+}
+
+/* A state is filed under its start, so nothing after that can be written before it ends. A thread
+ * that has exited, or that a runtime keeps in reserve, would hold up the whole file. */
+G_GNUC_NO_INLINE static void split_long_rests(struct prv_records *records)
+{
+    uint64_t time = MIN(records->now, records->model->settled);
+    for (struct prv_row *row = records->rows; row < records->rows + records->row_count; row++)
+        if ((row->state == PRV_IDLE || row->state == PRV_NOT_CREATED) &&
+            row->state_since < records->last_split)
+            write_state(records, row, MAX(time, row->state_since));
+    records->last_split = time;
+    records->steps = 0;
 }
 
 static inline void write_events(struct prv_records *records, struct prv_row *row)
@@ -62,6 +83,8 @@ void prv_advance(struct prv_records *records, uint64_t time)
         row->touched = false;
     }
     records->touched_count = 0;
+    if (G_UNLIKELY(++records->steps == records->steps_between_splits))
+        split_long_rests(records);
     records->now = time;
 }
 
@@ -116,6 +139,8 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                     .rows = g_new(struct prv_row, count),
                                     .row_count = count,
                                     .now = model->from,
+                                    .steps_between_splits =
+                                        MAX(FEWEST_STEPS_BETWEEN_SPLITS, STEPS_FOR_A_ROW * count),
                                     .touched = g_new(struct prv_row *, count)};
     g_autofree struct place *places = layout_places(layout);
     for (uint32_t i = 0; i < count; i++) {

@@ -25,6 +25,8 @@ struct prv_records {
     uint64_t now;
     struct prv_row **touched; /* at `now` */
     uint32_t touched_count;
+    uint32_t steps, steps_between_splits; /* of `now` */
+    uint64_t last_split;
     uint64_t types_used; /* a bit for each event_type in the file */
 };
 

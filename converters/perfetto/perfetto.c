@@ -12,14 +12,15 @@ static bool convert(struct input *input, unsigned lines, bool compress, GError *
 {
     g_autofree char *path =
         input_output_path(input, compress ? "trace.pftrace.gz" : "trace.pftrace");
-    struct timeline *timeline = timeline_new(path, input->model, error);
+    struct timeline_format format = {.job = packets_render_job, .compress = compress};
+    struct timeline *timeline = timeline_new(path, input->model, format, error);
     if (!timeline)
         return false;
     input->model->lets_processes_run_ahead = timeline_prefers_running_ahead(input->model);
     struct tracks *tracks = tracks_new(input->model, timeline, lines);
     g_autoptr(GByteArray) preface = input_run(input, error) ? tracks_preface(tracks) : NULL;
-    bool done = preface && timeline_write(timeline, preface, packets_render_job, compress, error) &&
-                timeline_publish(timeline, error);
+    bool done =
+        preface && timeline_write(timeline, preface, error) && timeline_publish(timeline, error);
     tracks_free(tracks);
     timeline_free(timeline);
     if (done)

@@ -71,6 +71,11 @@ void draft_file_free(struct draft_file *file)
     g_free(file);
 }
 
+const char *draft_file_target(const struct draft_file *file)
+{
+    return file->draft->target;
+}
+
 char *draft_file_spare_path(const struct draft_file *file)
 {
     return g_strconcat(file->draft->path, ".spool", NULL);

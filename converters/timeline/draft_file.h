@@ -8,6 +8,7 @@
 struct draft_file *draft_file_new(const char *path, GError **error);
 /* Discards what has not been published. */
 void draft_file_free(struct draft_file *file);
+const char *draft_file_target(const struct draft_file *file);
 /* A name beside the file that is free for scratch files. The caller frees it. */
 char *draft_file_spare_path(const struct draft_file *file);
 

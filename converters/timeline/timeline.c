@@ -31,7 +31,8 @@ static GArray *new_blocks(void)
     return blocks;
 }
 
-struct timeline *timeline_new(const char *path, struct model *model, GError **error)
+struct timeline *timeline_new(const char *path, struct model *model, struct timeline_format format,
+                              GError **error)
 {
     struct draft_file *file = draft_file_new(path, error);
     if (!file)
@@ -43,7 +44,7 @@ struct timeline *timeline_new(const char *path, struct model *model, GError **er
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline = (struct timeline){.blocks = new_blocks(),
                                   .model = model,
-                                  .path = g_strdup(path),
+                                  .format = format,
                                   .file = file,
                                   .spool = spool_new(spool_path, path)};
     insert_block(timeline, 0, 0);
@@ -58,18 +59,17 @@ void timeline_free(struct timeline *timeline)
     spool_free(timeline->spool);
     draft_file_free(timeline->file);
     g_array_unref(timeline->blocks);
-    g_free(timeline->path);
     g_free(timeline);
 }
 
 GArray *timeline_take_oldest(struct timeline *timeline, unsigned count)
 {
-    GArray *taken = g_array_append_vals(new_blocks(), timeline->blocks->data, count);
+    GArray *taken = timeline->blocks;
+    timeline->blocks =
+        g_array_append_vals(new_blocks(), block_at(taken, count), taken->len - count);
+    taken->len = count; /* the rest have moved, and must not be cleared */
     for (unsigned i = 0; i < count; i++)
         timeline->buffered -= block_at(taken, i)->allocated;
-    g_array_set_clear_func(timeline->blocks, NULL);
-    g_array_remove_range(timeline->blocks, 0, count);
-    g_array_set_clear_func(timeline->blocks, clear_block);
     insert_block(timeline, 0, 0);
     return taken;
 }
@@ -110,7 +110,7 @@ void timeline_release(struct timeline *timeline, const struct block *block)
 bool timeline_load(const struct timeline *timeline, const struct block *block, GByteArray *bytes,
                    GError **error)
 {
-    struct block_header header = {block->start, timeline->compress};
+    struct block_header header = {block->start, timeline->format.compress};
     g_byte_array_set_size(bytes, (unsigned)(sizeof header + block->spooled));
     uint8_t *at = mempcpy(bytes->data, &header, sizeof header);
     for (unsigned i = 0; i < block->extents->len; i++) {
@@ -226,7 +226,8 @@ struct block *timeline_make_room(struct timeline *timeline, uint64_t time)
 bool timeline_settle(struct timeline *timeline, GError **error)
 {
     return writing_wait(timeline, error) && spool_wait(timeline->spool, error) &&
-           (!timeline->has_failed || fail(error, "cannot write %s", timeline->path));
+           (!timeline->has_failed ||
+            fail(error, "cannot write %s", draft_file_target(timeline->file)));
 }
 
 bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *context, GError **error)

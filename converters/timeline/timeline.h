@@ -17,9 +17,10 @@ struct block {
     GArray *extents; /* of the spool, with the older records */
 };
 
-/* What it takes to write an uncompressed file of lines while the model still runs. */
-struct early_writing {
-    worker_job *job;
+struct timeline_format {
+    worker_job *job; /* calls block_render() */
+    bool compress;
+    /* Optional: what it takes to write an uncompressed file of lines while the model still runs. */
     size_t preface_size;
     line_clock *time_of;
     /* The time of the oldest record that is known to be still to come. */
@@ -27,7 +28,7 @@ struct early_writing {
     void *context;
 };
 
-/* Private but for `early`; here so that adding a record needs no call. */
+/* Private; here so that adding a record needs no call. */
 struct timeline {
     struct block *last;
     struct block *open; /* the one that the record being written goes to */
@@ -35,19 +36,18 @@ struct timeline {
     GArray *blocks;
     size_t buffered;
     struct model *model;
-    char *path;
+    struct timeline_format format;
     struct draft_file *file;
     struct spool *spool;
-    bool compress, has_failed;
-    struct early_writing early; /* optional; set it before the run */
-    bool has_written;           /* then the preface must have the size that `early` states */
+    bool has_failed, has_written;
     uint64_t written_until;
     GArray *leaving; /* the blocks that the writer has */
     GThread *writer;
 };
 
-/* A failed write aborts the model's run. */
-struct timeline *timeline_new(const char *path, struct model *model, GError **error);
+/* A failed write aborts the model's run. timeline_visit() needs no format. */
+struct timeline *timeline_new(const char *path, struct model *model, struct timeline_format format,
+                              GError **error);
 void timeline_free(struct timeline *timeline);
 
 /* Whether what the model saves by letting processes run ahead is worth the sorting here. */
@@ -84,7 +84,8 @@ typedef bool record_visitor(void *context, uint64_t time, const uint8_t *payload
 MUST_CHECK bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *context,
                                GError **error);
 
-/* Writes the preface and the records into a draft of the file. The job calls block_render(). */
-MUST_CHECK bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *job,
-                               bool compress, GError **error);
+/* Whether writing has begun, so that the preface must have the size that the format states. */
+bool timeline_has_fixed_preface(const struct timeline *timeline);
+/* Writes the preface and the records into a draft of the file. */
+MUST_CHECK bool timeline_write(struct timeline *timeline, GByteArray *preface, GError **error);
 MUST_CHECK bool timeline_publish(struct timeline *timeline, GError **error);

@@ -38,7 +38,7 @@ static void *write_leaving_blocks(void *argument)
 {
     struct timeline *timeline = argument;
     struct stretch stretch = {timeline, timeline->leaving, 0};
-    struct batch batch = {NULL, timeline->early.job, stretch.blocks->len, &stretch, load, append};
+    struct batch batch = {NULL, timeline->format.job, stretch.blocks->len, &stretch, load, append};
     GError *error = NULL;
     return workers_run(&batch, &error) ? NULL : error;
 }
@@ -61,7 +61,7 @@ static bool has_late_records(const struct timeline *timeline)
 
 static unsigned count_settled_blocks(const struct timeline *timeline)
 {
-    uint64_t oldest_open = timeline->early.oldest_open(timeline->early.context);
+    uint64_t oldest_open = timeline->format.oldest_open(timeline->format.context);
     unsigned count = timeline->blocks->len - 1;
     for (size_t held = 0; count > 0; count--) {
         const struct block *block = block_at(timeline->blocks, count);
@@ -74,7 +74,7 @@ static unsigned count_settled_blocks(const struct timeline *timeline)
 
 bool writing_start_early(struct timeline *timeline, GError **error)
 {
-    if (!timeline->early.job || timeline->has_failed || has_late_records(timeline))
+    if (!timeline->format.oldest_open || timeline->has_failed || has_late_records(timeline))
         return true;
     unsigned count = count_settled_blocks(timeline);
     if (count <= 1)
@@ -82,7 +82,7 @@ bool writing_start_early(struct timeline *timeline, GError **error)
     if (!writing_wait(timeline, error) || !spool_wait(timeline->spool, error))
         return false;
     if (!timeline->has_written)
-        draft_file_keep_room(timeline->file, timeline->early.preface_size);
+        draft_file_keep_room(timeline->file, timeline->format.preface_size);
     timeline->has_written = true;
     timeline->written_until = block_at(timeline->blocks, count)->start;
     timeline->leaving = timeline_take_oldest(timeline, count);
@@ -93,32 +93,36 @@ bool writing_start_early(struct timeline *timeline, GError **error)
     return !failure;
 }
 
-static bool write_blocks(struct timeline *timeline, worker_job *job, unsigned first, unsigned end,
-                         GError **error)
+static bool write_blocks(struct timeline *timeline, unsigned first, unsigned end, GError **error)
 {
     struct stretch stretch = {timeline, timeline->blocks, first};
-    struct batch batch = {"writing", job, end - first, &stretch, load, release_and_append};
+    struct batch batch = {"writing", timeline->format.job, end - first, &stretch,
+                          load,      release_and_append};
     return workers_run(&batch, error);
 }
 
-bool timeline_write(struct timeline *timeline, GByteArray *preface, worker_job *job, bool compress,
-                    GError **error)
+bool timeline_has_fixed_preface(const struct timeline *timeline)
+{
+    return timeline->has_written;
+}
+
+bool timeline_write(struct timeline *timeline, GByteArray *preface, GError **error)
 {
     struct draft_file *file = timeline->file;
-    if (!timeline_settle(timeline, error) || (compress && !gzip_in_place(preface, error)))
+    if (!timeline_settle(timeline, error) ||
+        (timeline->format.compress && !gzip_in_place(preface, error)))
         return false;
-    timeline->compress = compress;
     if (!timeline->has_written)
         draft_file_keep_room(file, preface->len);
     unsigned late = 0;
     if (has_late_records(timeline)) {
         while (block_at(timeline->blocks, late)->start < timeline->written_until)
             late++;
-        if (!draft_file_begin_merge(file, timeline->early.time_of, error) ||
-            !write_blocks(timeline, job, 0, late, error) || !draft_file_end_merge(file, error))
+        if (!draft_file_begin_merge(file, timeline->format.time_of, error) ||
+            !write_blocks(timeline, 0, late, error) || !draft_file_end_merge(file, error))
             return false;
     }
-    return write_blocks(timeline, job, late, timeline->blocks->len, error) &&
+    return write_blocks(timeline, late, timeline->blocks->len, error) &&
            draft_file_close(file, preface, error);
 }
 

@@ -14,8 +14,8 @@
 
 /* Programs count on getting the low descriptor numbers themselves. */
 #define LOWEST_DESCRIPTOR 200
-/* An archive takes up to this many times the bytes of its journal. */
-#define ARCHIVE_FACTOR 3
+/* An archive takes up to this many times the bytes of its journal. Empty tasks come closest. */
+#define ARCHIVE_FACTOR 5
 #define MOST_RESERVE (UINT64_C(256) << 20)
 #define MOST_BYTES_UNCHECKED (INT64_C(32) << 20)
 

@@ -18,6 +18,14 @@ def test_a_polling_loop_is_one_interval_that_keeps_its_useful_time(record):
             < span.duration - run.fact("between"))
 
 
+def test_each_send_ends_in_the_wait_that_took_it(record):
+    run = record("corners.c", "batches")
+    ends = [event.time for event in run.archive.of_kind("MpiIsendComplete") if event.rank == 0]
+    assert [sum(wait.enter.time <= time <= wait.leave.time for time in ends)
+            for wait in run.archive.named("MPI_Waitall")
+            if wait.enter.rank == 0] == run.facts["sends"]
+
+
 def chain(span):
     context, places = span.enter.attributes.get("weft::callers"), []
     while context:

@@ -4,6 +4,7 @@ import collections
 import pytest
 
 import archive
+import harness
 
 
 def test_a_task_has_its_line_parent_team_and_flags(record, compiler):
@@ -29,6 +30,15 @@ def test_tasks_outside_any_region(record, compiler):
     counts = run.report()["tasks"]
     assert counts["created"] == counts["completed"] == len(run.facts["task"])
     assert not run.archive.of_kind("ThreadFork")
+
+
+def test_a_task_that_runs_long_after_its_creation(tmp_path):
+    harness.trace(tmp_path, harness.program("openmp/programs/tasks.c", "-fopenmp-version=51"),
+                  "long_queued")
+    rows = sorted(harness.table(tmp_path, "tasks"), key=lambda row: row["task"])
+    assert [row["label"] for row in rows[:3]] == ["first", "second", "third"]
+    assert len(rows) == 3 + 65535
+    assert min(row["start_ns"] for row in rows[:3]) >= rows[-1]["end_ns"]
 
 
 def test_a_taskloop_has_the_tasks_it_asked_for_and_none_of_the_runtimes(record, compiler):

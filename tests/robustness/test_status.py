@@ -104,6 +104,14 @@ def test_waiting_for_a_slow_rank_is_no_cycle(out):
     assert not any("cycle" in line for line in lines)
 
 
+def test_a_wait_that_has_often_gone_well_names_its_last_requests(out):
+    with hung(out, "rounds", 1):
+        lines = lines_of(status(out))
+    assert [line for line in lines if "waits for" in line] == [
+        f"    rank 0 waits for a message from rank 0, tag {tag}, on MPI_COMM_WORLD"
+        for tag in (9, 109)]
+
+
 def test_a_detached_task_that_is_never_fulfilled(out):
     with hung(out, "detached", 2, facts=4) as (_, at):
         lines = lines_of(status(out))

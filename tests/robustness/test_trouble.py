@@ -58,6 +58,16 @@ def test_a_file_size_limit(out, counts, expected):
     assert_beginning_is_kept(out)
 
 
+@pytest.mark.parametrize("kernel, ranks", [("tasks", 1), ("locks", 1), ("puts", 2)])
+def test_the_limit_leaves_room_for_the_densest_journals(out, kernel, ranks):
+    program = harness.program("benchmark/overhead.c", mpi=True)
+    result = harness.run([*harness.MPIRUN, "-n", ranks, "prlimit", f"--fsize={24 * MEBIBYTE}",
+                          *jobs.launcher(out), program, kernel, 500_000],
+                         env={"OMP_NUM_THREADS": "1"})
+    assert result.stderr.count("weft:") == result.stderr.count("file size limit") == ranks
+    assert jobs.visible(out) == [f"rank-{rank}" for rank in range(ranks)]
+
+
 @pytest.mark.parametrize("limit", [2000, 100_000, 200_000])
 def test_a_file_size_limit_that_allows_no_journal(out, counts, expected, limit):
     assert "not recording" in run_into_trouble(["prlimit", f"--fsize={limit}"], out, counts,

@@ -158,6 +158,22 @@ static void ring(void)
     fact("finished", rank);
 }
 
+/* Small sends are complete at once, and may all have one handle. */
+static void batches(void)
+{
+    static const int counts[] = {1, 255, 255, 256, 600, 1};
+    static MPI_Request requests[600];
+    for (size_t batch = 0; batch < sizeof counts / sizeof *counts; batch++) {
+        for (int i = 0; i < counts[batch]; i++) {
+            MPI_Isend(data, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, &requests[i]);
+            MPI_Recv(data + 1, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+        MPI_Waitall(counts[batch], requests, MPI_STATUSES_IGNORE);
+        if (rank == 0)
+            fact("sends", counts[batch]);
+    }
+}
+
 static void spawn(void)
 {
     MPI_Comm other, joined;
@@ -177,4 +193,4 @@ static void spawn(void)
 }
 
 MAIN(SCENE(polls), SCENE(callers), SCENE(errors), SCENE(thrown_out), SCENE(last_words),
-     SCENE(unfinalized), SCENE(stuck), SCENE(ring), SCENE(spawn))
+     SCENE(unfinalized), SCENE(stuck), SCENE(ring), SCENE(batches), SCENE(spawn))

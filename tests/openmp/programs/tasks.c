@@ -232,6 +232,28 @@ static void target_outlives_main(void)
     fact("main ends", now());
 }
 
-SCENES(SCENE(flags), SCENE(outside), SCENE(taskloop), SCENE(waits), SCENE(no_dependences),
-       SCENE(cancellation), SCENE(untied_alone), SCENE(untied_in_team), SCENE(detach),
-       SCENE(detached_outlives_main), SCENE(target_outlives_main))
+/* Three tasks wait while their creator runs so many others that 16 bits just fail to count them. */
+static void long_queued(void)
+{
+    _Atomic int is_done = 0;
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        for (int i = 0; i < 3; i++) {
+#pragma omp task
+            weft_task_label(i == 0 ? "first" : i == 1 ? "second" : "third");
+        }
+        for (int i = 0; i < 65535; i++) {
+#pragma omp task if (0)
+            __asm__ volatile("");
+        }
+#pragma omp taskwait
+        is_done = 1;
+    } else {
+        while (!is_done)
+            nap(1);
+    }
+}
+
+SCENES(SCENE(flags), SCENE(long_queued), SCENE(outside), SCENE(taskloop), SCENE(waits),
+       SCENE(no_dependences), SCENE(cancellation), SCENE(untied_alone), SCENE(untied_in_team),
+       SCENE(detach), SCENE(detached_outlives_main), SCENE(target_outlives_main))

@@ -59,6 +59,21 @@ static void straggler(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+/* One wait goes well again and again, until nobody sends. */
+static void rounds(void)
+{
+    for (int round = 0;; round++) {
+        MPI_Request requests[2];
+        for (int i = 0; i < 2; i++)
+            MPI_Irecv(message + i, 1, MPI_CHAR, 0, round + 100 * i, MPI_COMM_WORLD, &requests[i]);
+        for (int i = 0; i < 2 && round < 9; i++)
+            MPI_Send(message + 2, 1, MPI_CHAR, 0, round + 100 * i, MPI_COMM_WORLD);
+        if (round == 9)
+            fact("stuck", 0);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+}
+
 static void detached(void)
 {
     omp_event_handle_t event;
@@ -83,11 +98,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"ring", ring},
-                  {"collective", collective},
-                  {"sends", sends},
-                  {"straggler", straggler},
-                  {"detached", detached}};
+    } scenes[] = {{"ring", ring},           {"collective", collective}, {"sends", sends},
+                  {"straggler", straggler}, {"rounds", rounds},         {"detached", detached}};
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
             scenes[i].play();

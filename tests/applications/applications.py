@@ -18,6 +18,7 @@ class Application:
     short: int
     long: int
     threads: int = 1
+    may_rest: object = lambda folder: True  # whether it may be stopped now, to give another a turn
 
 
 def lammps(folder, steps, ranks):
@@ -88,6 +89,13 @@ def hpcc_results(folder, output):
     return found
 
 
+def hpcc_may_rest(folder):
+    """After a long delay in a polling loop weft times every poll for a while, which costs more."""
+    path = folder / "hpccoutf.txt"
+    text = path.read_text() if path.exists() else ""
+    return text.count("Begin of MPIRandomAccess") == text.count("End of MPIRandomAccess")
+
+
 def heat(folder, steps, ranks):
     return ["/usr/bin/python3", HERE / "heat.py", steps]
 
@@ -104,7 +112,7 @@ APPLICATIONS = {
                            threads=2),
     "espresso": Application("SCF of 8 silicon atoms, {0}x{0}x{0} k-points", espresso,
                             lines_like(r"^.*(?:total energy|force) *=.*"), 1, 5),
-    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5700),
+    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5700, may_rest=hpcc_may_rest),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
                           heat, lines_like(r"^heat .*"), 50, 36000),
 }

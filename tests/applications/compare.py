@@ -35,7 +35,8 @@ class Job:
 
     def new_run(self, env=None):
         shutil.rmtree(self.trace, ignore_errors=True)
-        return turns.TimedJob(self.command, {**self.env, **(env or {})}, self.folder)
+        return turns.TimedJob(self.command, {**self.env, **(env or {})}, self.folder,
+                              lambda: self.application.may_rest(self.folder))
 
     def results(self, run):
         return self.application.results(self.folder, run.output())

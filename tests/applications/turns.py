@@ -19,7 +19,8 @@ TURN_SECONDS = 0.1
 class TimedJob:
     """Its clock runs only during its turns."""
 
-    def __init__(self, command, env, cwd):
+    def __init__(self, command, env, cwd, may_rest=lambda: True):
+        self.may_rest = may_rest
         self.command, self.env, self.cwd = [str(word) for word in command], env, cwd
         self.streams = [tempfile.TemporaryFile("w+", errors="replace") for _ in range(2)]
         self.process = self.ending = None
@@ -51,7 +52,8 @@ class TimedJob:
             self.send(signal.SIGCONT)
         else:
             self.start()
-        select.select([self.ending], [], [], TURN_SECONDS)
+        while not select.select([self.ending], [], [], TURN_SECONDS)[0] and not self.may_rest():
+            pass
         self.send(signal.SIGSTOP)
         self.seconds += time.monotonic() - begin
         # This is slow, so it is done while the known ones stand still.

@@ -18,6 +18,7 @@ class Application:
     short: int
     long: int
     threads: int = 1
+    varies_heap: bool = False  # for one whose speed depends on where its arrays happen to start
     may_rest: object = lambda folder: True  # whether it may be stopped now, to give another a turn
 
 
@@ -114,7 +115,7 @@ APPLICATIONS = {
                             lines_like(r"^.*(?:total energy|force) *=.*"), 1, 5),
     "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5700, may_rest=hpcc_may_rest),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
-                          heat, lines_like(r"^heat .*"), 50, 36000),
+                          heat, lines_like(r"^heat .*"), 50, 36000, varies_heap=True),
 }
 
 

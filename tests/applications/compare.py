@@ -4,6 +4,7 @@ gromacs, quantum-espresso, quantum-espresso-data, hpcc, python3-mpi4py and pytho
 import argparse
 import math
 import os
+import random
 import shutil
 import statistics
 import sys
@@ -35,6 +36,9 @@ class Job:
 
     def new_run(self, env=None):
         shutil.rmtree(self.trace, ignore_errors=True)
+        if self.application.varies_heap:
+            # Python copies this to the heap, as it does all but the shortest variables.
+            self.env["PADDING"] = "x" * random.randrange(65536, 65536 + 4096)
         return turns.TimedJob(self.command, {**self.env, **(env or {})}, self.folder,
                               lambda: self.application.may_rest(self.folder))
 
@@ -93,6 +97,7 @@ def main():
     options = parser.parse_args()
     if options.rounds < 1 or set(options.names) - set(applications.APPLICATIONS):
         parser.error("it takes at least one round, and only the applications that --help lists")
+    random.seed(0)
     sys.stdout.reconfigure(line_buffering=True)
     has_failed = False
     for name in options.names or applications.APPLICATIONS:

@@ -77,8 +77,7 @@ struct completion {
     uint32_t shared;
 };
 
-/* The tail is written in place, since a copy would have to wait for the stores that
- * it reads. */
+/* The tail is written in place, since a copy would have to wait for the stores that it reads. */
 ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint64_t *requests,
                              int count)
 {

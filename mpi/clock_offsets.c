@@ -5,15 +5,19 @@
 #include "mpi/roster.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/timex.h>
 
-/* The fastest round trip counts. Times are nanoseconds. */
+/* The fastest message in each direction counts. Times are nanoseconds. */
 #define FEWEST_TRIPS 20
 #define MOST_TRIPS 300
 #define GOOD_ERROR 1000
 #define LONGEST_MEASUREMENT 2000000000
+/* A nap is the shorter, so that a rank outwaits its partner's and both are then awake. */
+#define LONGEST_SPIN 300000
+#define NAP 100000
 
-/* The middle of a round trip on this node's clock and on its parent's. */
+/* The middle of a round trip on this node's clock and on its parent's, to within `half`. */
 struct trip {
     uint64_t own, parents, half;
 };
@@ -36,11 +40,17 @@ static void send_to(int rank, const void *data, int size)
     PMPI(Send)(data, size, library.byte, rank, 0, tree.comm);
 }
 
-/* Where ranks outnumber cores, a library that spins would make each trip last a time slice. */
+/* Where ranks outnumber cores, a library that spins would make each trip last a time slice. Even
+ * ranks that only yield would run between the two that measure, and delay one way of each trip. */
 static void await(MPI_Request *request)
 {
-    for (int is_done = false; PMPI(Test)(request, &is_done, MPI_STATUS_IGNORE), !is_done;)
-        sched_yield();
+    uint64_t start = clock_nanoseconds();
+    for (int is_done = false; PMPI(Test)(request, &is_done, MPI_STATUS_IGNORE), !is_done;) {
+        if (clock_nanoseconds() - start < LONGEST_SPIN)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){0, NAP}, NULL);
+    }
 }
 
 static void receive_from(int rank, void *data, int size)
@@ -57,18 +67,37 @@ static void meet(void)
     await(&request);
 }
 
+/* Between which values the parent's clock was ahead of this one at `time`. */
+struct span {
+    uint64_t time;
+    int64_t least, most;
+};
+
+/* What both say. The older one is widened by what the clocks may have drifted since. */
+static struct span narrow(struct span older, struct span newer)
+{
+    int64_t drift = (int64_t)((newer.time - older.time) / CLOCK_DRIFT_DIVISOR) + 1;
+    struct span both = {newer.time, MAX(older.least - drift, newer.least),
+                        MIN(older.most + drift, newer.most)};
+    return older.time && both.least <= both.most ? both : newer;
+}
+
 static struct trip ask_time(int parent)
 {
     struct trip best = {.half = UINT64_MAX};
+    struct span span = {0};
     uint64_t start = 0, answer;
     bool goes_on = true;
     for (int trips = 1; goes_on; trips++) {
         uint64_t before = clock_nanoseconds();
         send_to(parent, &goes_on, sizeof goes_on);
         receive_from(parent, &answer, sizeof answer);
-        uint64_t after = clock_nanoseconds(), half = (after - before + 1) / 2;
+        uint64_t after = clock_nanoseconds(), middle = before + (after - before) / 2;
+        span = narrow(span,
+                      (struct span){middle, (int64_t)(answer - after), (int64_t)(answer - before)});
+        uint64_t half = (uint64_t)(span.most - span.least + 1) / 2;
         if (half < best.half)
-            best = (struct trip){before + half, answer, half};
+            best = (struct trip){middle, middle + (uint64_t)span.least + half, half};
         /* The first trip also waits for the parent to get here. */
         start = start ? start : after;
         goes_on = trips < FEWEST_TRIPS || (best.half > GOOD_ERROR && trips < MOST_TRIPS &&

@@ -11,6 +11,7 @@
 /* The fastest message in each direction counts. Times are nanoseconds. */
 #define FEWEST_TRIPS 20
 #define MOST_TRIPS 300
+#define TRIPS_BETWEEN_NAPS 25
 #define GOOD_ERROR 1000
 #define LONGEST_MEASUREMENT 2000000000
 /* A nap is the shorter, so that a rank outwaits its partner's and both are then awake. */
@@ -40,6 +41,11 @@ static void send_to(int rank, const void *data, int size)
     PMPI(Send)(data, size, library.byte, rank, 0, tree.comm);
 }
 
+static void nap(void)
+{
+    nanosleep(&(struct timespec){0, NAP}, NULL);
+}
+
 /* Where ranks outnumber cores, a library that spins would make each trip last a time slice. Even
  * ranks that only yield would run between the two that measure, and delay one way of each trip. */
 static void await(MPI_Request *request)
@@ -49,7 +55,7 @@ static void await(MPI_Request *request)
         if (clock_nanoseconds() - start < LONGEST_SPIN)
             sched_yield();
         else
-            nanosleep(&(struct timespec){0, NAP}, NULL);
+            nap();
     }
 }
 
@@ -89,6 +95,9 @@ static struct trip ask_time(int parent)
     uint64_t start = 0, answer;
     bool goes_on = true;
     for (int trips = 1; goes_on; trips++) {
+        /* Waking lets the kernel choose the core anew, in case the parent is on this one. */
+        if (trips % TRIPS_BETWEEN_NAPS == 0)
+            nap();
         uint64_t before = clock_nanoseconds();
         send_to(parent, &goes_on, sizeof goes_on);
         receive_from(parent, &answer, sizeof answer);

@@ -235,7 +235,7 @@ static void target_outlives_main(void)
 /* Three tasks wait while their creator runs so many others that 16 bits just fail to count them. */
 static void long_queued(void)
 {
-    _Atomic int is_done = 0;
+    int is_done = 0;
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 0) {
         for (int i = 0; i < 3; i++) {
@@ -247,10 +247,9 @@ static void long_queued(void)
             __asm__ volatile("");
         }
 #pragma omp taskwait
-        is_done = 1;
+        raise_flag(&is_done);
     } else {
-        while (!is_done)
-            nap(1);
+        await_flag(&is_done, 1);
     }
 }
 

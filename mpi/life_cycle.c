@@ -60,7 +60,7 @@ void wrap_init(struct call *call)
     call_enter(call);
     if (is_wanted)
         roster_sign_up();
-    call_real(call);
+    call->result = call_with(call->real, call->words, call->row->arity);
     bool has_succeeded = (int)call->result == MPI_SUCCESS;
     if (is_wanted && has_succeeded)
         start_tracing(call->is_noted);
@@ -77,7 +77,7 @@ void wrap_finalize(struct call *call)
         skipped_note();
     call_enter(call);
     open_call_frame = 0;
-    call_real(call);
+    call->result = call_with(call->real, call->words, call->row->arity);
     if (was_initialized) {
         roster_remove();
         NOTE(mpi_finalized, thread_observe(), 0);
@@ -89,5 +89,5 @@ void wrap_control(struct call *call)
     int level = ARG(int, level);
     if (level == 0 || level == 1)
         set_recording(level);
-    call_real(call);
+    call->result = call_with(call->real, call->words, call->row->arity);
 }

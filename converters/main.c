@@ -66,6 +66,9 @@ int main(int argc, char **argv)
 {
     /* Text is UTF-8 and numbers have a decimal point, whatever the batch system's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* GLib sets this up at its first use. Of two threads that meet there, one is left with an
+     * errno that makes g_ascii_string_to_unsigned() refuse a sound number. */
+    g_ascii_strtoull("0", NULL, 10);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         tell_user("cannot write to standard output");

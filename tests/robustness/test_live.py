@@ -1,4 +1,5 @@
 """Converters on a job that runs, or that ran on another node; and journals on a scratch disk."""
+import os
 import shutil
 import signal
 
@@ -24,13 +25,21 @@ def test_converting_a_running_job_does_not_damage_it(out, counts, elsewhere):
             done = jobs.counted(counts)
             assert "still seems to run" in convert(converter, out).stderr
             found = jobs.steps_in(out / "merged" / "traces.otf2")
-            assert all(found[rank] >= done[rank] for rank in done)
+            assert all(found[rank] >= done[rank] for rank in done), (converter, found, done)
         convert("check", out, status=3)
         assert job.finish() == 0
     assert job.errors == ""
     assert jobs.traced(out) == jobs.all_steps(150, ranks=2)
     assert "journals" not in jobs.visible(out) and not (out / "rank-0").is_symlink()
     harness.weft("check", out)
+
+
+def test_threads_that_seal_at_once_overlook_no_rank(out, counts):
+    race = harness.program("robustness/programs/first_use.c", "-shared", "-fPIC", openmp=False)
+    jobs.killed_job(out, counts)
+    harness.run(["taskset", "-c", min(os.sched_getaffinity(0)), harness.WEFT, "merge", out],
+                env={"LD_PRELOAD": str(race)})
+    assert jobs.steps_in(out / "merged" / "traces.otf2") == jobs.counted(counts)
 
 
 def test_a_suspended_job_on_another_node_keeps_its_journal(out, counts):

@@ -1,7 +1,5 @@
 #include "libruntime/openmp/notes.h"
 
-#include "libruntime/repeats.h"
-
 #define ACQUIRED_FIELDS(F) F(lock) F(construct)
 #define RELEASED_FIELDS(F) F(lock) F(construct) F(site)
 

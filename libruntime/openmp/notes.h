@@ -2,8 +2,8 @@
  * collector calls them whether or not recording is on. */
 #pragma once
 
+#include "libruntime/repeats.h"
 #include "libruntime/sites.h"
-#include "libruntime/thread.h"
 #include "libtrace/format/constructs.h"
 #include "libtrace/format/vocabulary.h"
 
@@ -19,17 +19,32 @@ struct openmp_thread {
     uint64_t last_switch;     /* the task of its last switch record */
     uint64_t scopes_left_out; /* a bit for each open scope, innermost lowest */
     uint32_t forks, generation;
+    struct record_worker_begin last_begin;
     bool has_had_team;
 };
 extern _Thread_local struct openmp_thread openmp_thread;
+
+#define FORK_FIELDS(F) F(requested) F(site) F(is_league)
 
 /* Teams are noted even in a pause, so that those still open can appear when it ends.
  * Returns the team's name, which is never 0 and has at most 48 bits. */
 static inline uint64_t note_fork(unsigned requested, site_id site, bool is_league)
 {
-    uint32_t number = ++openmp_thread.forks ? openmp_thread.forks : ++openmp_thread.forks;
-    NOTE(fork, clock_now(), number, (uint16_t)requested, site, is_league);
-    return (uint64_t)this_thread.index << 32 | number;
+    struct record_next_fork fork = {(uint16_t)requested, site, is_league};
+    NOTE_REPEATABLE(next_fork, clock_now(), fork, FORK_FIELDS);
+    openmp_thread.forks = next_team_number(openmp_thread.forks);
+    return (uint64_t)this_thread.index << 32 | openmp_thread.forks;
+}
+
+static inline void note_worker_begin(uint64_t clock, struct record_worker_begin begin)
+{
+    const struct record_worker_begin *last = &openmp_thread.last_begin;
+    if (LIKELY(begin.number == next_team_number(last->number) && begin.forker == last->forker &&
+               begin.member == last->member && begin.size == last->size))
+        NOTE(worker_again, clock);
+    else
+        NOTE(worker_begin, clock, begin.number, begin.forker, begin.member, begin.size);
+    openmp_thread.last_begin = begin;
 }
 
 static inline void note_team_begin(uint64_t team, unsigned member, unsigned size)
@@ -43,15 +58,16 @@ static inline void note_team_begin(uint64_t team, unsigned member, unsigned size
     if (member == 0)
         NOTE(primary_begin, clock, (uint16_t)size);
     else
-        NOTE(worker_begin, clock, (uint32_t)team, (uint16_t)(team >> 32), (uint16_t)member,
-             (uint16_t)size);
+        note_worker_begin(clock,
+                          (struct record_worker_begin){(uint32_t)team, (uint16_t)(team >> 32),
+                                                       (uint16_t)member, (uint16_t)size});
 }
 
 /* Each member of a team of several. The primary's note_team_end() ends it for all. */
 static inline void note_join_barrier(void)
 {
     if (is_recording(GROUP_TEAMS))
-        NOTE(scope_begin, clock_now(), CONSTRUCT_JOIN_BARRIER, 0);
+        NOTE(join_barrier, clock_now());
 }
 
 static inline void note_team_end(void)

@@ -7,6 +7,7 @@ static _Thread_local struct {
     uint64_t clock; /* of a static loop's start, which is that of its chunk too */
     uint64_t iterations;
     struct mark begin;
+    bool is_small;
 } static_loop;
 
 static enum construct work_construct(ompt_work_t kind)
@@ -73,7 +74,11 @@ static void work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *
         NOTE(scope_begin, clock, construct, site);
         NOTE(scope_begin, clock, CONSTRUCT_LOOP_INIT, site);
     } else if (construct == CONSTRUCT_LOOP_STATIC || construct == CONSTRUCT_DISTRIBUTE) {
-        NOTE(static_begin, clock, construct, site, 0, 0);
+        static_loop.is_small = construct == CONSTRUCT_LOOP_STATIC && count <= UINT16_MAX;
+        if (static_loop.is_small)
+            NOTE(small_loop, clock, site, 0, 0);
+        else
+            NOTE(static_begin, clock, construct, site, 0, 0);
         static_loop.clock = clock;
         static_loop.iterations = count;
         static_loop.begin = thread_mark();
@@ -93,6 +98,28 @@ static uint64_t cut_to_loop(uint64_t iterations, bool is_distribute)
     return left < iterations ? left : iterations;
 }
 
+/* The iterations go last: a record that has none names no chunk. */
+#define FILL_IN(name, type)                                                \
+    do {                                                                   \
+        struct record_##name *begin = STILL_LAST(name, static_loop.begin); \
+        if (!begin || (type)chunk.start != chunk.start ||                  \
+            (type)chunk.iterations != chunk.iterations)                    \
+            return false;                                                  \
+        begin->first = (type)chunk.start;                                  \
+        atomic_signal_fence(memory_order_release);                         \
+        begin->iterations = (type)chunk.iterations;                        \
+    } while (0)
+
+/* False if the record of the loop's begin cannot take its chunk. */
+static bool add_to_begin(ompt_dispatch_chunk_t chunk)
+{
+    if (static_loop.is_small)
+        FILL_IN(small_loop, uint16_t);
+    else
+        FILL_IN(static_begin, uint32_t);
+    return true;
+}
+
 static void dispatch(ompt_data_t *parallel, ompt_data_t *task, ompt_dispatch_t kind,
                      ompt_data_t instance)
 {
@@ -105,14 +132,8 @@ static void dispatch(ompt_data_t *parallel, ompt_data_t *task, ompt_dispatch_t k
     static_loop.clock = 0;
     if (clock && chunk.start + chunk.iterations > static_loop.iterations)
         chunk.iterations = cut_to_loop(chunk.iterations, kind == ompt_dispatch_distribute_chunk);
-    struct record_static_begin *begin = clock ? STILL_LAST(static_begin, static_loop.begin) : NULL;
-    if (begin && (chunk.start | chunk.iterations) <= UINT32_MAX) {
-        begin->first = (uint32_t)chunk.start;
-        atomic_signal_fence(memory_order_release);
-        begin->iterations = (uint32_t)chunk.iterations;
-    } else if (chunk.iterations) {
+    if (chunk.iterations && !(clock && add_to_begin(chunk)))
         note_chunk(clock ? clock : clock_now(), chunk.start, chunk.iterations);
-    }
 }
 
 static void scope(enum event_group group, enum construct construct, ompt_scope_endpoint_t endpoint,

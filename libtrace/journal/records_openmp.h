@@ -43,6 +43,12 @@ struct __attribute__((packed, may_alias)) dependence {
 /* In place of a task id: whichever task the running one had suspended on this thread. */
 #define TASK_BENEATH (UINT64_C(1) << 32)
 
+/* A team's number is never 0. */
+static inline uint32_t next_team_number(uint32_t number)
+{
+    return number + 1 ? number + 1 : 1;
+}
+
 /* clang-format off */
 #define OPENMP_RECORDS(X) \
     X(32, openmp_thread, FIXED,  uint8_t kind;) \
@@ -75,5 +81,12 @@ struct __attribute__((packed, may_alias)) dependence {
     /* To the task that the thread has created that many before its newest. */ \
     X(51, own_task_switch, FIXED, uint16_t age;) \
     /* A task_end of the task that the thread's last switch named. */ \
-    X(52, last_task_end, FIXED,  uint8_t outcome;)
+    X(52, last_task_end, FIXED,  uint8_t outcome;) \
+    /* A fork with the number after that of the thread's last one. */ \
+    X(53, next_fork,     FIXED,  uint16_t requested; site_id site; uint8_t is_league;) \
+    /* The thread's last worker_begin once more, with the next number. */ \
+    X(54, worker_again,  FIXED,  ) \
+    X(55, join_barrier,  FIXED,  ) \
+    /* A static_begin of a loop. */ \
+    X(56, small_loop,    FIXED,  site_id site; uint16_t first, iterations;)
 /* clang-format on */

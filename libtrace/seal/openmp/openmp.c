@@ -143,7 +143,8 @@ static void release(struct sealer *sealer)
         g_array_unref(state->dependences);
         g_free(state);
     }
-    id_map_clear(&openmp->teams_by_name, team_free);
+    for (GList *link; (link = g_queue_pop_head_link(&openmp->teams));)
+        team_free(link->data);
     id_map_clear(&openmp->tasks, task_free);
     id_map_clear(&openmp->splitters, NULL);
     id_map_clear(&openmp->locks, g_free);

@@ -45,7 +45,7 @@ ALWAYS_INLINE void end_worksharing(struct seal_thread *thread)
         end_unreported(thread, unended);
 }
 
-static void begin_join_barrier(struct seal_thread *thread)
+void seal_join_barrier(struct seal_thread *thread, const struct record_join_barrier *record)
 {
     const struct membership *member = openmp_of(thread)->membership;
     end_worksharing(thread);
@@ -70,7 +70,7 @@ G_GNUC_NO_INLINE static void begin(struct seal_thread *thread, enum construct co
 void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
 {
     if (record->construct == CONSTRUCT_JOIN_BARRIER)
-        begin_join_barrier(thread);
+        seal_join_barrier(thread, NULL);
     else
         begin(thread, record->construct, record->site);
 }
@@ -101,6 +101,14 @@ void seal_short_chunk(struct seal_thread *thread, const struct record_short_chun
 void seal_static_begin(struct seal_thread *thread, const struct record_static_begin *record)
 {
     begin(thread, record->construct, record->site);
+    if (record->iterations)
+        seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
+}
+
+void seal_small_loop(struct seal_thread *thread, const struct record_small_loop *record)
+{
+    end_worksharing(thread);
+    seal_enter_construct(thread, CONSTRUCT_LOOP_STATIC, record->site);
     if (record->iterations)
         seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
 }

@@ -9,13 +9,24 @@ struct search {
     unsigned missing;
 };
 
-/* The place in the team that the record takes, or NULL. */
-static inline struct membership *place_taken(struct team *team, const struct record *record)
+static inline struct record_worker_begin last_begin_of(const struct seal_thread *thread)
 {
-    const struct record_worker_begin *begin = record->fields;
-    bool joins = record->kind == RECORD_worker_begin && begin->member < team->size &&
-                 team_name(begin->forker, begin->number) == team->name;
-    return joins ? &team->members[begin->member] : NULL;
+    return thread && thread->openmp ? thread->openmp->last_begin : (struct record_worker_begin){0};
+}
+
+/* The place in the team that the record takes, or NULL. Keeps `last` up to date. */
+static inline struct membership *place_taken(struct team *team, const struct record *record,
+                                             struct record_worker_begin *last)
+{
+    if (record->kind == RECORD_worker_again)
+        *last = begin_after(*last);
+    else if (record->kind == RECORD_worker_begin)
+        *last = *(const struct record_worker_begin *)record->fields;
+    else
+        return NULL;
+    bool joins = last->member < team->size && last->forker == team->forker->index &&
+                 last->number == team->number;
+    return joins ? &team->members[last->member] : NULL;
 }
 
 static inline void enrol(struct search *search, struct membership *member,
@@ -33,11 +44,12 @@ G_GNUC_NO_INLINE static bool search_lane(struct search *search, const struct sea
 {
     struct journal_cursor scout = journal_cursor_fork(&lane->cursor);
     uint32_t thread = lane->thread ? lane->thread->index : 0;
+    struct record_worker_begin last = last_begin_of(lane->thread);
     bool goes_on = !lane->has_ended;
     while (goes_on && reach--) {
         if (scout.record.kind == RECORD_thread_begin)
             thread = ((const struct record_thread_begin *)scout.record.fields)->index;
-        struct membership *member = place_taken(search->team, &scout.record);
+        struct membership *member = place_taken(search->team, &scout.record, &last);
         if (member)
             enrol(search, member, seal_thread_at(search->sealer, thread));
         /* Damage is reported when the replay gets there. */
@@ -53,7 +65,8 @@ void team_find_members(struct sealer *sealer, struct team *team)
     const struct replay *replay = sealer->replay;
     for (unsigned i = 0; search.missing && i < replay->heap_size; i++) {
         const struct seal_lane *lane = replay->heap[i];
-        struct membership *member = place_taken(team, &lane->cursor.record);
+        struct record_worker_begin last = last_begin_of(lane->thread);
+        struct membership *member = place_taken(team, &lane->cursor.record, &last);
         if (member && lane->thread)
             enrol(&search, member, lane->thread);
     }

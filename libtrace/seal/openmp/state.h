@@ -32,7 +32,7 @@ struct membership {
 };
 
 struct team {
-    uint64_t name;
+    uint32_t number; /* among those of its forker */
     struct seal_thread *forker;
     struct team *outer_fork; /* the forker's enclosing one */
     GList link;              /* in openmp_sealer.teams */
@@ -46,17 +46,13 @@ struct team {
     bool is_league, is_shown, has_ended;
 };
 
-static inline uint64_t team_name(uint32_t forker, uint32_t number)
-{
-    return (uint64_t)forker << 32 | number;
-}
-
 struct openmp_seal_thread {
     struct task *running;
     struct task initial;
     struct membership *membership; /* the innermost */
     struct team *fork;             /* the innermost that it has not joined */
-    uint32_t generation;
+    uint32_t last_fork, generation;
+    struct record_worker_begin last_begin;
     uint64_t last_switch;
     struct task *creating; /* whose dependences are still to come */
     bool is_named;
@@ -72,7 +68,7 @@ struct openmp_sealer {
     uint32_t locations_group; /* DEF_NONE in a program without OpenMP */
     uint64_t *locations;
     GQueue teams; /* in the order of their forks */
-    struct id_map teams_by_name, tasks, splitters, locks;
+    struct id_map tasks, splitters, locks;
     struct team *spare_teams; /* linked through `outer_fork` */
     struct task *spare_tasks; /* linked through `beneath` */
     struct id_list predecessors;
@@ -95,6 +91,13 @@ static inline void task_clear(struct task *task)
 {
     g_clear_pointer(&task->children, dependence_graph_free);
     g_clear_pointer(&task->awaited, g_array_unref);
+}
+
+/* What a worker_again stands for. */
+static inline struct record_worker_begin begin_after(struct record_worker_begin last)
+{
+    last.number = next_team_number(last.number);
+    return last;
 }
 
 /* teams.c */

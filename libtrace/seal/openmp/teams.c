@@ -1,5 +1,6 @@
 /* Parallel regions and leagues. */
 #include "libtrace/seal/openmp/state.h"
+#include "libtrace/seal/replay.h"
 
 void team_free(void *pointer)
 {
@@ -30,16 +31,14 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
 {
     struct openmp_sealer *openmp = thread->sealer->openmp;
     struct openmp_seal_thread *state = openmp_of(thread);
-    uint64_t name = team_name(thread->index, record->number);
-    if (id_map_get(&openmp->teams_by_name, name) ||
-        (state->fork && (!state->fork->size || state->fork->has_ended))) {
+    if (state->fork && (!state->fork->size || state->fork->has_ended)) {
         seal_reject(thread->sealer, "thread %u forks twice", thread->index);
         return;
     }
     struct team *team = openmp->spare_teams ? openmp->spare_teams : g_new0(struct team, 1);
     openmp->spare_teams = team->outer_fork;
     *team =
-        (struct team){.name = name,
+        (struct team){.number = record->number,
                       .forker = thread,
                       .outer_fork = state->fork,
                       .link.data = team,
@@ -50,10 +49,16 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
                       .requested = record->requested,
                       .is_league = record->is_league};
     state->fork = team;
-    id_map_put(&openmp->teams_by_name, name, team);
+    state->last_fork = record->number;
     g_queue_push_tail_link(&openmp->teams, &team->link);
     if (!thread->sealer->is_paused)
         write_fork(team);
+}
+
+void seal_next_fork(struct seal_thread *thread, const struct record_next_fork *record)
+{
+    seal_fork(thread, &(struct record_fork){next_team_number(openmp_of(thread)->last_fork),
+                                            record->requested, record->site, record->is_league});
 }
 
 /* Members that never began, because the job was killed first, are left out. */
@@ -155,10 +160,18 @@ void seal_primary_begin(struct seal_thread *thread, const struct record_primary_
         begin(&team->members[0]);
 }
 
+static struct team *find_team(const struct sealer *sealer, const struct record_worker_begin *record)
+{
+    const struct seal_thread *forker = id_map_get(&sealer->replay->threads, record->forker);
+    struct team *team = forker && forker->openmp ? forker->openmp->fork : NULL;
+    while (team && team->number != record->number)
+        team = team->outer_fork;
+    return team;
+}
+
 void seal_worker_begin(struct seal_thread *thread, const struct record_worker_begin *record)
 {
-    struct team *team = id_map_get(&thread->sealer->openmp->teams_by_name,
-                                   team_name(record->forker, record->number));
+    struct team *team = find_team(thread->sealer, record);
     if ((!team || openmp_is_busy(thread)) && seal_postpone(thread))
         return;
     if (team && !team->size)
@@ -170,8 +183,15 @@ void seal_worker_begin(struct seal_thread *thread, const struct record_worker_be
         return;
     }
     begin(&team->members[record->member]);
+    thread->openmp->last_begin = *record;
     if (!thread->openmp->is_named)
         name_worker(thread, team, record->member);
+}
+
+void seal_worker_again(struct seal_thread *thread, const struct record_worker_again *record)
+{
+    struct record_worker_begin again = begin_after(openmp_of(thread)->last_begin);
+    seal_worker_begin(thread, &again);
 }
 
 static void end(struct membership *member, bool is_cut)
@@ -236,7 +256,6 @@ static void join(struct team *team, bool is_cut)
     if (team->is_shown)
         WRITE(thread, ThreadJoin, OTF2_PARADIGM_OPENMP);
     thread->openmp->fork = team->outer_fork;
-    id_map_take(&openmp->teams_by_name, team->name);
     g_queue_unlink(&openmp->teams, &team->link);
     team->outer_fork = openmp->spare_teams;
     openmp->spare_teams = team;

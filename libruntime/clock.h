@@ -2,7 +2,7 @@
  * The sealer turns readings into nanoseconds with the pairs that the recorder takes of both. */
 #pragma once
 
-#include "libtrace/support/always_inline.h"
+#include "libtrace/support/hot_path.h"
 
 #include <stdbool.h>
 #include <stdint.h>

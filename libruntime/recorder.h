@@ -6,8 +6,6 @@
 #include "libtrace/journal/writer.h"
 
 #define EXPORT __attribute__((visibility("default")))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #pragma GCC visibility push(hidden)
 

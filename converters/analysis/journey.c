@@ -37,7 +37,7 @@ static void flush(struct journey *journey)
 static inline uint8_t *begin_step(struct journey *journey, const struct thread *thread,
                                   bool is_wait)
 {
-    if (G_UNLIKELY(journey->block.size > BLOCK_BYTES - LONGEST_STEP))
+    if (UNLIKELY(journey->block.size > BLOCK_BYTES - LONGEST_STEP))
         flush(journey);
     uint8_t *at =
         varint_put(journey->block.bytes + journey->block.size, journey->model->now - journey->time);

@@ -68,7 +68,7 @@ static inline void occupy(struct cpu *cpu, const struct model *model, bool start
         count_change(cpu, model->now, starts);
         return;
     }
-    if (G_UNLIKELY(cpu->count == cpu->capacity)) {
+    if (UNLIKELY(cpu->count == cpu->capacity)) {
         count_changes(cpu, model->settled);
         if (2 * cpu->count >= cpu->capacity)
             cpu->changes = g_renew(uint64_t, cpu->changes, cpu->capacity = 2 * cpu->capacity + 8);

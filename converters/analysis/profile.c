@@ -25,7 +25,7 @@ static inline struct cell *cell_of(struct profile *profile, const struct thread 
     if (own->recent && own->recent->region == region->index)
         return own->recent;
     own->recent = id_map_get(&own->cells, region->index);
-    if (G_UNLIKELY(!own->recent)) {
+    if (UNLIKELY(!own->recent)) {
         own->recent = g_new0(struct cell, 1);
         own->recent->region = region->index;
         id_map_put(&own->cells, region->index, own->recent);

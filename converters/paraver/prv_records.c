@@ -83,7 +83,7 @@ void prv_advance(struct prv_records *records, uint64_t time)
         row->touched = false;
     }
     records->touched_count = 0;
-    if (G_UNLIKELY(++records->steps == records->steps_between_splits))
+    if (UNLIKELY(++records->steps == records->steps_between_splits))
         split_long_rests(records);
     records->now = time;
 }

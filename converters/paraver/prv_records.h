@@ -68,7 +68,7 @@ void prv_write_early(struct prv_records *records, struct prv_row *row);
 static inline void prv_add_event(struct prv_records *records, struct prv_row *row, uint32_t type,
                                  uint64_t value)
 {
-    if (G_UNLIKELY(row->events_size > sizeof row->events - 2 * (size_t)LONGEST_VARINT))
+    if (UNLIKELY(row->events_size > sizeof row->events - 2 * (size_t)LONGEST_VARINT))
         prv_write_early(records, row);
     G_STATIC_ASSERT(TYPE_COUNT <= 64);
     if (type < TYPE_COUNT)

@@ -96,9 +96,9 @@ static void find_leading_digits(uint64_t time)
 
 ALWAYS_INLINE uint8_t *print_time(uint8_t *out, uint64_t time)
 {
-    if (G_UNLIKELY(time < EIGHT_DIGITS))
+    if (UNLIKELY(time < EIGHT_DIGITS))
         return print_field(out, time);
-    if (G_UNLIKELY(time - leading.time >= EIGHT_DIGITS))
+    if (UNLIKELY(time - leading.time >= EIGHT_DIGITS))
         find_leading_digits(time);
     memcpy(out, leading.text, sizeof leading.text);
     return print_digits(out + leading.length, eight_digits((uint32_t)(time - leading.time)));
@@ -118,7 +118,7 @@ static inline uint8_t *print_type(uint8_t *out, uint64_t type)
         char text[15];
         uint8_t length;
     } types[] = {EVENT_TYPES(AS_TEXT)};
-    if (G_UNLIKELY(type >= TYPE_COUNT))
+    if (UNLIKELY(type >= TYPE_COUNT))
         return print_field(out, type);
     memcpy(out, &types[type], sizeof *types);
     return out + types[type].length;

@@ -1,6 +1,8 @@
 /* The little of the protocol buffer encoding that a writer needs. The caller provides the room. */
 #pragma once
 
+#include "libtrace/support/hot_path.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
@@ -49,7 +51,7 @@ static inline uint8_t *begin_message(uint8_t *at, unsigned field)
 static inline uint8_t *end_message(uint8_t *start, uint8_t *end)
 {
     size_t size = (size_t)(end - start);
-    if (G_UNLIKELY(size >= 0x80))
+    if (UNLIKELY(size >= 0x80))
         memmove(start + (g_bit_storage(size) - 1) / 7, start, size);
     return put_base128(start - 1, size) + size;
 }

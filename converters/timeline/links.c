@@ -1,6 +1,6 @@
 #include "converters/timeline/links.h"
 
-#include "libtrace/support/always_inline.h"
+#include "libtrace/support/hot_path.h"
 
 #define AS_NAME(id, name, label) name,
 #define AS_LABEL(id, name, label) label,

@@ -63,7 +63,7 @@ struct block *timeline_make_room(struct timeline *timeline, uint64_t time);
 static inline uint8_t *timeline_begin_record(struct timeline *timeline, uint64_t time)
 {
     struct block *block = timeline->last;
-    if (G_UNLIKELY(time < block->start || block->capacity - block->used < UINT8_MAX))
+    if (UNLIKELY(time < block->start || block->capacity - block->used < UINT8_MAX))
         block = timeline_make_room(timeline, time);
     timeline->latest = MAX(timeline->latest, time);
     timeline->open = block;

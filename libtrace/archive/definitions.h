@@ -107,7 +107,7 @@ static inline const char *definitions_text(const struct definitions *definitions
 static inline uint32_t definitions_index(const struct definitions *definitions, enum def_kind kind,
                                          uint32_t id)
 {
-    if (G_LIKELY(definitions->file_ids[kind].count == 0))
+    if (LIKELY(definitions->file_ids[kind].count == 0))
         return id < definitions->tables[kind].count ? id : DEF_NONE;
     return GPOINTER_TO_UINT(id_map_get(&definitions->file_ids[kind], id)) - 1;
 }

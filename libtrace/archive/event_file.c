@@ -65,7 +65,7 @@ static uint8_t *encode_attributes(struct event_file *file, uint8_t *start)
 
 uint8_t *event_file_prepare(struct event_file *file, uint64_t time)
 {
-    if (G_UNLIKELY(file->at >= file->end)) {
+    if (UNLIKELY(file->at >= file->end)) {
         if (!file->queue)
             return NULL;
         start_chunk(file, time);

@@ -95,13 +95,13 @@ ALWAYS_INLINE uint8_t *encode_fixed(uint8_t *at, uint64_t value)
 ALWAYS_INLINE uint8_t *encode_field(uint8_t *at, char letter, uint64_t value)
 {
     value = letter == 'w' ? (uint32_t)value : value;
-    if (letter != 'b' && G_LIKELY(value - 1 < UINT8_MAX)) {
+    if (letter != 'b' && LIKELY(value - 1 < UINT8_MAX)) {
         at[0] = 1;
         at[1] = (uint8_t)value;
         return at + 2;
     }
     if (letter == 'b' || !value ||
-        G_UNLIKELY(letter != 's' && value == (letter == 'w' ? UINT32_MAX : UINT64_MAX))) {
+        UNLIKELY(letter != 's' && value == (letter == 'w' ? UINT32_MAX : UINT64_MAX))) {
         *at = (uint8_t)value;
         return at + 1;
     }
@@ -115,7 +115,7 @@ ALWAYS_INLINE uint8_t *event_file_stamp(struct event_file *file, uint8_t *at, ui
 {
     if (time == file->time)
         return at;
-    if (G_UNLIKELY(time < file->time))
+    if (UNLIKELY(time < file->time))
         file->went_back = true;
     file->time = time;
     __builtin_prefetch(at + LONGEST_EVENT - 1, true); /* the writing thread has had it last */
@@ -127,7 +127,7 @@ ALWAYS_INLINE void event_file_put(struct event_file *file, uint64_t time, uint8_
                                   const char *letters, size_t count, const uint64_t *fields)
 {
     uint8_t *start = file->at;
-    if (G_LIKELY((uintptr_t)start < (uintptr_t)file->plain_end))
+    if (LIKELY((uintptr_t)start < (uintptr_t)file->plain_end))
         start = event_file_stamp(file, start, time);
     else if (!(start = event_file_prepare(file, time)))
         return;

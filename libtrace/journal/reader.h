@@ -96,7 +96,7 @@ ALWAYS_INLINE const unsigned char *journal_cursor_repeated(const struct journal_
 ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
 {
     size_t size = plain_record_sizes[*cursor->at];
-    if (G_UNLIKELY(size - 1 >= (size_t)(cursor->end - cursor->at)) &&
+    if (UNLIKELY(size - 1 >= (size_t)(cursor->end - cursor->at)) &&
         !(size = journal_cursor_find_record(cursor, error)))
         return false;
 
@@ -116,7 +116,7 @@ ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **e
 /* The kind of the next record, or 0. Not for kinds that are ever repeated. */
 static inline uint8_t journal_cursor_peek(const struct journal_cursor *cursor)
 {
-    return G_LIKELY(cursor->at != cursor->end && *cursor->at != RECORD_epoch)
+    return LIKELY(cursor->at != cursor->end && *cursor->at != RECORD_epoch)
                ? *cursor->at
                : journal_cursor_look_ahead(cursor).kind;
 }

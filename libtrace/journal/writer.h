@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libtrace/journal/layout.h"
-#include "libtrace/support/always_inline.h"
+#include "libtrace/support/hot_path.h"
 
 #include <limits.h>
 #include <pthread.h>

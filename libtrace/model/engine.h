@@ -5,7 +5,7 @@
 #include "libtrace/model/history.h"
 #include "libtrace/model/model.h"
 #include "libtrace/stream/stream.h"
-#include "libtrace/support/always_inline.h"
+#include "libtrace/support/hot_path.h"
 
 #define MOST_OBSERVERS 16
 
@@ -143,7 +143,7 @@ void flaws_clear(struct flaws *flaws);
 static inline bool is_defined(struct engine *engine, const struct thread *thread, uint32_t ref,
                               const char *what)
 {
-    if (G_UNLIKELY(ref == DEF_NONE))
+    if (UNLIKELY(ref == DEF_NONE))
         flaw(engine, RULE_UNDEFINED_REFERENCE, thread, "an event names an undefined %s", what);
     return ref != DEF_NONE;
 }

@@ -234,7 +234,7 @@ static bool run_batch(struct engine *engine, const struct batch *batch)
             __builtin_prefetch(later);
             __builtin_prefetch(later + 64);
         }
-        if (G_UNLIKELY(event->time >= engine->next_alarm) && !ring_alarms(engine, event->time))
+        if (UNLIKELY(event->time >= engine->next_alarm) && !ring_alarms(engine, event->time))
             return false;
         engine->model.now = event->time;
         if (!(event->flags & EVENT_IS_AHEAD))
@@ -242,12 +242,12 @@ static bool run_batch(struct engine *engine, const struct batch *batch)
         engine->latest = MAX(engine->latest, event->time);
         engine->model.events++;
         struct thread *thread = engine->by_location[event->location];
-        if (G_UNLIKELY(!thread->alive))
+        if (UNLIKELY(!thread->alive))
             begin_thread(engine, thread);
-        if (G_UNLIKELY(event->flags & EVENT_WENT_BACK))
+        if (UNLIKELY(event->flags & EVENT_WENT_BACK))
             flaw(engine, RULE_TIME_ORDER, thread, "an event is earlier than the one before it");
         interpret(engine, thread, event);
-        if (G_UNLIKELY(event->flags & EVENT_IS_LAST)) {
+        if (UNLIKELY(event->flags & EVENT_IS_LAST)) {
             thread->has_ended = true;
             end_thread(engine, thread);
         }

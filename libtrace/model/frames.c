@@ -21,7 +21,7 @@ static inline void describe_outside_regions(const struct thread *thread, struct 
 
 static inline struct status describe(const struct thread *thread)
 {
-    if (G_UNLIKELY(!thread->alive))
+    if (UNLIKELY(!thread->alive))
         return (struct status){.cpu = NO_CPU};
     const struct task *task = thread->task;
     struct status status = {.task = task->id, .cpu = thread->cpu};
@@ -48,7 +48,7 @@ static inline struct status describe(const struct thread *thread)
         status.subsystem = SUBSYSTEM_ATTACHED;
     if (thread->operation)
         status.state = thread->operation->kind == DEVICE_KERNEL ? STATE_COMPUTE : STATE_TRANSFER;
-    else if (G_UNLIKELY(thread->process->paused))
+    else if (UNLIKELY(thread->process->paused))
         status = (struct status){.state = STATE_PAUSED, .cpu = thread->cpu};
     return status;
 }
@@ -67,7 +67,7 @@ void status_refresh(struct engine *engine, struct thread *thread)
 
 static inline struct frame *add_frame(struct thread *thread)
 {
-    if (G_UNLIKELY(thread->depth == thread->capacity)) {
+    if (UNLIKELY(thread->depth == thread->capacity)) {
         thread->capacity = 2 * thread->capacity + 4;
         thread->frames = g_renew(struct frame, thread->frames, thread->capacity);
     }
@@ -91,7 +91,7 @@ void frame_pop(struct engine *engine, struct thread *thread, bool interrupted)
     if (thread->finishing)
         messages_end_sends(engine, thread);
     thread->depth--;
-    if (G_UNLIKELY(thread->operation) && thread->operation->region && !thread->depth)
+    if (UNLIKELY(thread->operation) && thread->operation->region && !thread->depth)
         device_end(engine, thread);
 }
 
@@ -151,10 +151,10 @@ static inline bool synchronises(const struct region *region)
 void frame_enter(struct engine *engine, struct thread *thread, uint32_t index,
                  const struct event *event)
 {
-    if (G_UNLIKELY(index == DEF_NONE) && !is_defined(engine, thread, index, "region"))
+    if (UNLIKELY(index == DEF_NONE) && !is_defined(engine, thread, index, "region"))
         return;
     const struct region *region = &engine->model.regions[index];
-    if (G_UNLIKELY(thread->kind == THREAD_STREAM))
+    if (UNLIKELY(thread->kind == THREAD_STREAM))
         device_begin(engine, thread, region, event);
     struct task *task = thread->task;
     if (thread->depth == task->base && task->below && !task->body)
@@ -203,10 +203,10 @@ static bool recover(struct engine *engine, struct thread *thread, const struct r
 void frame_leave(struct engine *engine, struct thread *thread, uint32_t index,
                  const struct event *event)
 {
-    if (G_UNLIKELY(index == DEF_NONE) && !is_defined(engine, thread, index, "region"))
+    if (UNLIKELY(index == DEF_NONE) && !is_defined(engine, thread, index, "region"))
         return;
     const struct region *region = &engine->model.regions[index];
-    if (G_UNLIKELY(thread->depth == thread->task->base || innermost_region(thread) != region) &&
+    if (UNLIKELY(thread->depth == thread->task->base || innermost_region(thread) != region) &&
         !recover(engine, thread, region))
         return;
     bool is_cut = event_has(event, ATTRIBUTE_CUT);

@@ -100,7 +100,7 @@ const struct record *seal_next_record(const struct seal_thread *thread)
 
 ALWAYS_INLINE bool advance(struct sealer *sealer, struct seal_lane *lane)
 {
-    if (G_UNLIKELY(sealer->error || !journal_cursor_next(&lane->cursor, &sealer->error))) {
+    if (UNLIKELY(sealer->error || !journal_cursor_next(&lane->cursor, &sealer->error))) {
         lane->has_ended = true;
         return false;
     }
@@ -125,13 +125,13 @@ static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
 /* Seals the lane's record and moves on. False once the lane has no more. */
 ALWAYS_INLINE bool take_turn(struct sealer *sealer, struct replay *replay, struct seal_lane *lane)
 {
-    if (G_UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
+    if (UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
         return false;
     struct seal_thread *thread = lane->thread;
     uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
     thread->time = MAX(thread->time, time);
     dispatch(thread, &lane->cursor.record);
-    if (G_UNLIKELY(replay->is_postponed)) {
+    if (UNLIKELY(replay->is_postponed)) {
         replay->is_postponed = false;
         return !sealer->error;
     }

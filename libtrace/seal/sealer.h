@@ -163,7 +163,7 @@ void seal_leave_buried_tag(struct seal_thread *thread, unsigned tag);
 ALWAYS_INLINE void seal_enter(struct seal_thread *thread, struct frame frame)
 {
     struct stack *stack = thread->stack;
-    if (G_UNLIKELY(stack->depth == stack->capacity))
+    if (UNLIKELY(stack->depth == stack->capacity))
         seal_grow_stack(thread);
     stack->frames[stack->depth++] = frame;
     WRITE(thread, Enter, frame.region);
@@ -205,7 +205,7 @@ static inline void seal_leave(struct seal_thread *thread, const struct frame *fr
 ALWAYS_INLINE bool seal_leave_top(struct seal_thread *thread, unsigned tag)
 {
     const struct frame *top = seal_top(thread);
-    if (G_UNLIKELY(!top || top->tag != tag))
+    if (UNLIKELY(!top || top->tag != tag))
         return false;
     thread->stack->depth--;
     WRITE(thread, Leave, top->region);
@@ -258,14 +258,14 @@ static inline uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, u
 {
     uint64_t whole = region_key(tag, key, site);
     const struct recent_region *recent = seal_recent_region(sealer, whole);
-    return G_LIKELY(recent->key == whole) ? recent->region : seal_recall_region(sealer, whole);
+    return LIKELY(recent->key == whole) ? recent->region : seal_recall_region(sealer, whole);
 }
 
 static inline uint32_t seal_construct_region(struct sealer *sealer, enum construct construct,
                                              site_id site)
 {
     uint32_t region = seal_cached_region(sealer, construct, 0, site);
-    return G_LIKELY(region != DEF_NONE) ? region : seal_define_construct(sealer, construct, site);
+    return LIKELY(region != DEF_NONE) ? region : seal_define_construct(sealer, construct, site);
 }
 
 ALWAYS_INLINE void seal_enter_construct(struct seal_thread *thread, enum construct construct,

@@ -1,6 +1,8 @@
 /* Turns a journal's clock ticks into nanoseconds, along straight lines between its clock pairs. */
 #pragma once
 
+#include "libtrace/support/hot_path.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,7 +23,7 @@ void timebase_seek(struct timebase *timebase, uint64_t ticks);
 
 static inline uint64_t timebase_convert(struct timebase *timebase, uint64_t ticks)
 {
-    if (G_UNLIKELY(ticks - timebase->from >= timebase->length))
+    if (UNLIKELY(ticks - timebase->from >= timebase->length))
         timebase_seek(timebase, ticks);
     uint64_t elapsed = (ticks - timebase->from) << (64 - SLOPE_BITS);
     return timebase->nanoseconds + (uint64_t)((unsigned __int128)elapsed * timebase->slope >> 64);

@@ -10,7 +10,7 @@ ALWAYS_INLINE const uint8_t *take_record(struct record_file *file, GError **erro
     if (!record_file_need(file, 2, error))
         return NULL;
     unsigned length = file->at[1] == UINT8_MAX ? 0 : file->at[1];
-    if (G_UNLIKELY(length > 8)) {
+    if (UNLIKELY(length > 8)) {
         record_file_damaged(file, "a number is too long", error);
         return NULL;
     }
@@ -37,7 +37,7 @@ ALWAYS_INLINE bool advance(struct cursor *cursor, GError **error)
             }
             cursor->went_back |= ticks < cursor->ticks;
             cursor->ticks = MAX(cursor->ticks, ticks);
-        } else if (G_LIKELY(type >= MARK_FIRST_EVENT) || type == MARK_ATTRIBUTES) {
+        } else if (LIKELY(type >= MARK_FIRST_EVENT) || type == MARK_ATTRIBUTES) {
             return true;
         } else if (type != MARK_CHUNK_END && type != MARK_FILE_END) {
             return record_file_damaged(file, "a record has no valid type", error);
@@ -200,7 +200,7 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
     at = read_fields(cursor, decoding, type, at, event);
     if (type == EVENT_METRIC)
         at = read_metric_values(at, file->at, event->count, values);
-    if (G_UNLIKELY(at > file->at))
+    if (UNLIKELY(at > file->at))
         return record_file_damaged(file, "a record is shorter than its fields", error);
     file->events_due--;
 
@@ -217,7 +217,7 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
 /* Loads that many bytes, or the rest of the file. */
 static inline bool look_at(struct record_file *file, uint64_t bytes, GError **error)
 {
-    return G_LIKELY((uint64_t)(file->end - file->at) >= bytes) ||
+    return LIKELY((uint64_t)(file->end - file->at) >= bytes) ||
            record_file_need(file, MIN(bytes, file->size - record_file_offset(file)), error);
 }
 

@@ -46,7 +46,7 @@ MUST_CHECK bool record_file_next_chunk(struct record_file *file, GError **error)
 MUST_CHECK static inline bool record_file_need(struct record_file *file, uint64_t bytes,
                                                GError **error)
 {
-    return G_LIKELY((uint64_t)(file->end - file->at) >= bytes) ||
+    return LIKELY((uint64_t)(file->end - file->at) >= bytes) ||
            record_file_refill(file, bytes, error);
 }
 
@@ -64,7 +64,7 @@ static inline uint64_t record_number(const uint8_t **at)
 {
     unsigned length = *(*at)++;
     const uint8_t *bytes = *at;
-    if (G_UNLIKELY(length >= 8))
+    if (UNLIKELY(length >= 8))
         return length == UINT8_MAX ? UINT64_MAX : record_fixed(at);
     *at += length;
     return record_fixed(&bytes) & ((UINT64_C(1) << 8 * length) - 1);
@@ -77,7 +77,7 @@ ALWAYS_INLINE const uint8_t *record_file_take(struct record_file *file, GError *
     if (!record_file_need(file, 2, error))
         return NULL;
     uint64_t length = file->at[1], head = 2;
-    if (G_UNLIKELY(length == UINT8_MAX)) {
+    if (UNLIKELY(length == UINT8_MAX)) {
         if (!record_file_need(file, head += 8, error))
             return NULL;
         const uint8_t *at = file->at + 2;

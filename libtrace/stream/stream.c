@@ -47,7 +47,7 @@ static inline order_key key_of(const struct stream *stream, uint32_t index)
 static inline uint64_t to_nanoseconds(const struct stream *stream, uint64_t ticks)
 {
     ticks -= stream->start;
-    if (G_LIKELY(stream->ticks_are_nanoseconds))
+    if (LIKELY(stream->ticks_are_nanoseconds))
         return MIN(ticks, INT64_MAX);
     order_key time = (order_key)ticks * stream->whole_scale +
                      (((order_key)ticks * stream->fraction_scale) >> SCALE_BITS);
@@ -59,7 +59,7 @@ static inline bool may_run_ahead(struct stream *stream, order_key last, order_ke
                                  const struct event *event)
 {
     /* Folded polls end without an event, so the others must not pass that time unawares. */
-    if (G_UNLIKELY(event_has(event, ATTRIBUTE_POLL_TIME)))
+    if (UNLIKELY(event_has(event, ATTRIBUTE_POLL_TIME)))
         stream->strict_until =
             MAX(stream->strict_until,
                 event->time + MIN(event_attribute(event, ATTRIBUTE_POLL_TIME), INT64_MAX));

@@ -32,7 +32,7 @@ ALWAYS_INLINE uint32_t translation_map(const struct translation *translation, OT
                                        uint32_t id)
 {
     const struct mapping *mapping = &translation->mappings[type];
-    if (G_LIKELY(id < mapping->count))
+    if (LIKELY(id < mapping->count))
         return mapping->dense[id];
     void *found = id_map_get(&mapping->sparse, id);
     return found ? (uint32_t)(GPOINTER_TO_SIZE(found) - 1) : id;

@@ -2,7 +2,7 @@
  * NULL and fills a GError whose text names the file and the cause. Only commands print. */
 #pragma once
 
-#include "libtrace/support/always_inline.h"
+#include "libtrace/support/hot_path.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -2,6 +2,8 @@
  * profile. A zeroed struct is an empty list. The owner frees `at`. */
 #pragma once
 
+#include "libtrace/support/hot_path.h"
+
 #include <glib.h>
 #include <stdint.h>
 
@@ -12,7 +14,7 @@ struct id_list {
 
 static inline void id_list_append(struct id_list *list, uint64_t id)
 {
-    if (G_UNLIKELY(list->count == list->capacity)) {
+    if (UNLIKELY(list->count == list->capacity)) {
         list->capacity = 2 * list->capacity + 3;
         list->at = g_renew(uint64_t, list->at, list->capacity);
     }

@@ -19,7 +19,7 @@ static void define_paradigm(struct sealer *sealer)
 static uint32_t cuda_region(struct sealer *sealer, unsigned tag, uint32_t name)
 {
     uint32_t region = seal_cached_region(sealer, tag, name, 0);
-    if (G_LIKELY(region != DEF_NONE))
+    if (LIKELY(region != DEF_NONE))
         return region;
     define_paradigm(sealer);
     const char *symbol = definitions_text(sealer->definitions, seal_name_string(sealer, name));

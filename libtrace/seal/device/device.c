@@ -56,7 +56,7 @@ void seal_device(struct seal_thread *thread, const struct record_device *record)
 
 struct device_seal_thread *device_state_of(struct seal_thread *thread)
 {
-    if (G_UNLIKELY(!thread->device)) {
+    if (UNLIKELY(!thread->device)) {
         thread->device = g_new(struct device_seal_thread, 1);
         *thread->device = (struct device_seal_thread){
             g_array_new(false, false, sizeof(struct operation)), DEF_NONE};

@@ -67,7 +67,7 @@ uint32_t kernel_region(struct sealer *sealer, site_id kernel, site_id construct)
 {
     site_id site = kernel ? kernel : construct;
     uint32_t region = seal_cached_region(sealer, TAG_KERNEL, 0, site);
-    if (G_LIKELY(region != DEF_NONE))
+    if (LIKELY(region != DEF_NONE))
         return region;
     const char *symbol = id_map_get(&sealer->device->kernel_symbols, kernel);
     region = define_kernel(sealer, symbol ? symbol : "kernel", *seal_place(sealer, construct));

@@ -45,7 +45,7 @@ void seal_kernel_begin(struct seal_thread *thread, const struct record_kernel_be
 static uint32_t memory_region(struct sealer *sealer, enum device_work work)
 {
     uint32_t region = seal_cached_region(sealer, TAG_MEMORY, work, 0);
-    if (G_LIKELY(region != DEF_NONE))
+    if (LIKELY(region != DEF_NONE))
         return region;
     const char *name = work == WORK_FREE ? "free device memory" : "allocate device memory";
     region = seal_define_region(sealer, name, name,

@@ -36,7 +36,7 @@ static uint32_t join_window(struct seal_thread *thread)
     struct device_sealer *part = thread->sealer->device;
     struct definitions *definitions = thread->sealer->definitions;
     struct device_seal_thread *state = device_state_of(thread);
-    if (G_LIKELY(state->member != DEF_NONE))
+    if (LIKELY(state->member != DEF_NONE))
         return state->member;
     if (part->window == DEF_NONE)
         part->window = definitions_add_window(

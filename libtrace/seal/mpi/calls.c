@@ -35,20 +35,20 @@ ALWAYS_INLINE void enter(struct seal_thread *thread, const struct mpi_function *
 {
     struct mpi_seal_thread *state = thread->mpi;
     uint32_t region = seal_cached_region(thread->sealer, FRAME_MPI, function->value, site);
-    if (G_UNLIKELY(region == DEF_NONE))
+    if (UNLIKELY(region == DEF_NONE))
         region = define_region(thread->sealer, function, site);
-    if (G_UNLIKELY(state->callers != DEF_NONE))
+    if (UNLIKELY(state->callers != DEF_NONE))
         ATTACH(thread, CALLERS, state->callers);
     seal_enter(thread, (struct frame){region, FRAME_MPI, site});
     state->callers = DEF_NONE;
-    state->function = G_LIKELY(function->shape != SHAPE_FINALIZE) ? function : NULL;
+    state->function = LIKELY(function->shape != SHAPE_FINALIZE) ? function : NULL;
     state->entered = thread->time;
 }
 
 static inline const struct mpi_function *function_of(struct seal_thread *thread, uint16_t call)
 {
     unsigned value = call & ~CALL_CONTINUES;
-    if (G_LIKELY(value < MPI_VALUE_LIMIT && mpi_functions[value].name))
+    if (LIKELY(value < MPI_VALUE_LIMIT && mpi_functions[value].name))
         return &mpi_functions[value];
     seal_reject(thread->sealer, "no MPI function has the number %u", value);
     return NULL;
@@ -60,7 +60,7 @@ const struct mpi_function *mpi_begin(struct seal_thread *thread, uint16_t call, 
     const struct mpi_function *function = function_of(thread, call);
     if (function && !(call & CALL_CONTINUES)) {
         /* An error handler has thrown the program out of its last call. */
-        if (G_UNLIKELY(state->function))
+        if (UNLIKELY(state->function))
             mpi_leave(thread);
         enter(thread, function, site);
     }
@@ -84,7 +84,7 @@ void seal_mpi_leave(struct seal_thread *thread, const struct record_mpi_leave *r
     struct mpi_seal_thread *state = mpi_thread(thread);
     if (record->shared_done)
         seal_mpi_shared_done(thread, &(struct record_mpi_shared_done){record->shared_done});
-    if (G_UNLIKELY(state->function && state->function->shape == SHAPE_INIT) &&
+    if (UNLIKELY(state->function && state->function->shape == SHAPE_INIT) &&
         mpi_comm(thread->sealer, COMM_SELF_ID))
         WRITE(thread, CommCreate, mpi_comm(thread->sealer, COMM_SELF_ID)->id);
     if (state->operation.kind != OPERATION_NONE)

@@ -170,7 +170,7 @@ static inline void end_receive(struct seal_thread *thread, const struct operatio
     int32_t peer = result && receive->peer == NOTED_ANY ? result->peer : receive->peer;
     int32_t tag = result && receive->tag == NOTED_ANY ? result->tag : receive->tag;
     uint32_t index = comm_peer(receive->comm, peer);
-    if (G_LIKELY(result && receive->kind == OPERATION_RECEIVE && index != DEF_NONE))
+    if (LIKELY(result && receive->kind == OPERATION_RECEIVE && index != DEF_NONE))
         WRITE(thread, MpiIrecv, index, receive->comm->id, (uint32_t)tag, result->bytes,
               receive->id);
     else
@@ -185,7 +185,7 @@ void mpi_end_request(struct seal_thread *thread, const struct operation *operati
     case OPERATION_SEND:
     case OPERATION_RECEIVE:
     case OPERATION_ADOPTED:
-        if (G_UNLIKELY(is_cancelled))
+        if (UNLIKELY(is_cancelled))
             WRITE(thread, MpiRequestCancelled, operation->id);
         else if (operation->kind == OPERATION_SEND)
             WRITE(thread, MpiIsendComplete, operation->id);

@@ -13,7 +13,7 @@ static inline struct request *request_new(struct seal_thread *thread, struct ope
 {
     struct mpi_sealer *mpi = thread->sealer->mpi;
     struct request *request = mpi->spare_requests;
-    if (G_LIKELY(request))
+    if (LIKELY(request))
         mpi->spare_requests = request->next;
     else
         g_ptr_array_add(mpi->owned, request = g_new(struct request, 1));
@@ -66,7 +66,7 @@ static inline struct request *take_request(struct seal_thread *thread, uint64_t 
     struct request *request = *link;
     if (request)
         *link = request->next;
-    if (G_UNLIKELY(newest))
+    if (UNLIKELY(newest))
         id_map_put(&mpi->requests, handle, newest);
     return request;
 }
@@ -80,7 +80,7 @@ static void issue(struct seal_thread *thread, uint64_t handle, struct operation 
     else if (operation->kind == OPERATION_TRANSFER)
         WRITE(thread, IoOperationIssued, operation->object, operation->id);
     struct request *request = request_new(thread, operation);
-    if (G_UNLIKELY(state->second.kind != OPERATION_NONE))
+    if (UNLIKELY(state->second.kind != OPERATION_NONE))
         request->partner = request_new(thread, &state->second);
     request->lacks_status =
         state->function && state->function->shape == SHAPE_EXCHANGE && !mpi->has_exchange_status;

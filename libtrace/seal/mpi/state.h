@@ -88,7 +88,7 @@ struct mpi_seal_thread *mpi_thread_new(struct seal_thread *thread);
 
 static inline struct mpi_seal_thread *mpi_thread(struct seal_thread *thread)
 {
-    return G_LIKELY(thread->mpi) ? thread->mpi : mpi_thread_new(thread);
+    return LIKELY(thread->mpi) ? thread->mpi : mpi_thread_new(thread);
 }
 
 /* calls.c */

@@ -41,7 +41,7 @@ G_GNUC_NO_INLINE static void end_unreported(struct seal_thread *thread,
 ALWAYS_INLINE void end_worksharing(struct seal_thread *thread)
 {
     const struct frame *unended = find_worksharing(thread);
-    if (G_UNLIKELY(unended))
+    if (UNLIKELY(unended))
         end_unreported(thread, unended);
 }
 
@@ -62,7 +62,7 @@ G_GNUC_NO_INLINE static void begin(struct seal_thread *thread, enum construct co
     }
     if (ends_worksharing(construct))
         end_worksharing(thread);
-    if (G_UNLIKELY(construct == CONSTRUCT_SINGLE_BLOCK))
+    if (UNLIKELY(construct == CONSTRUCT_SINGLE_BLOCK))
         seal_enter_construct(thread, CONSTRUCT_SINGLE, site);
     seal_enter_construct(thread, construct, site);
 }

@@ -79,7 +79,7 @@ struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread);
 
 static inline struct openmp_seal_thread *openmp_of(struct seal_thread *thread)
 {
-    return G_LIKELY(thread->openmp) ? thread->openmp : openmp_thread_new(thread);
+    return LIKELY(thread->openmp) ? thread->openmp : openmp_thread_new(thread);
 }
 
 static inline struct task *implicit_task_of(struct openmp_seal_thread *state)

@@ -55,11 +55,10 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
     struct openmp_sealer *openmp = thread->sealer->openmp;
     struct openmp_seal_thread *state = openmp_of(thread);
     const struct task *parent = state->running, *implicit = implicit_task_of(state);
-    if (G_UNLIKELY(implicit->team == DEF_NONE))
+    if (UNLIKELY(implicit->team == DEF_NONE))
         team_name_implicit_task(thread);
 
-    struct task *task =
-        G_LIKELY(openmp->spare_tasks) ? openmp->spare_tasks : g_new0(struct task, 1);
+    struct task *task = LIKELY(openmp->spare_tasks) ? openmp->spare_tasks : g_new0(struct task, 1);
     openmp->spare_tasks = task->beneath;
     *task = (struct task){.id = task_id(thread->index, ++state->generation),
                           .team = implicit->team,
@@ -71,7 +70,7 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
                           .site = record->site,
                           .flags = record->flags};
     id_map_put(&openmp->tasks, task->id, task);
-    if (G_UNLIKELY(record->origin == ORIGIN_TASKLOOP)) {
+    if (UNLIKELY(record->origin == ORIGIN_TASKLOOP)) {
         task->site = taskloop_site(thread);
         task->is_splitter = id_map_take(&openmp->splitters, task->id);
     }
@@ -105,7 +104,7 @@ static void show_running(struct seal_thread *thread, struct task *task)
     thread->openmp->running = task;
     if (thread->stack == &shown->stack)
         return;
-    if (G_UNLIKELY(shown->team == DEF_NONE))
+    if (UNLIKELY(shown->team == DEF_NONE))
         team_name_implicit_task(thread);
     thread->stack = &shown->stack;
     WRITE_TASK(thread, ThreadTaskSwitch, shown);
@@ -146,7 +145,7 @@ static void run(struct seal_thread *thread, struct task *task)
         return_to(thread, task);
         return;
     }
-    if (G_UNLIKELY(other)) {
+    if (UNLIKELY(other)) {
         /* The runtime does not always say that an untied task has left a thread. */
         other->time = MAX(other->time, thread->time - 1);
         return_to(other, task->beneath);
@@ -176,7 +175,7 @@ static bool is_yet_to_be_created(struct sealer *sealer, uint64_t id)
 static struct task *find_task(struct seal_thread *thread, uint64_t id)
 {
     struct task *task = id_map_get(&thread->sealer->openmp->tasks, id);
-    if (G_UNLIKELY(!task) && is_yet_to_be_created(thread->sealer, id))
+    if (UNLIKELY(!task) && is_yet_to_be_created(thread->sealer, id))
         seal_postpone(thread);
     return task;
 }
@@ -207,7 +206,7 @@ static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
         ATTACH(thread, CUT, 1);
     if (!task->is_splitter)
         WRITE_TASK(thread, ThreadTaskComplete, task);
-    if (G_UNLIKELY(thread->openmp && thread->openmp->creating))
+    if (UNLIKELY(thread->openmp && thread->openmp->creating))
         thread->openmp->creating = NULL;
     task_clear(task);
     id_map_take(&openmp->tasks, task->id);
@@ -229,19 +228,19 @@ static void leave_body(struct seal_thread *thread, struct task *task)
 void seal_task_end(struct seal_thread *thread, const struct record_task_end *record)
 {
     struct task *task = openmp_of(thread)->running;
-    if (G_UNLIKELY(task->id != record->task || !is_explicit(task)))
+    if (UNLIKELY(task->id != record->task || !is_explicit(task)))
         task = find_task(thread, record->task);
     if (!task || task->is_detached)
         return;
     /* Whichever thread lets go of an untied task last reports its end. */
-    if (G_UNLIKELY(task->thread && task->thread != thread)) {
+    if (UNLIKELY(task->thread && task->thread != thread)) {
         task->thread->time = MAX(task->thread->time, thread->time);
         seal_after(thread, task->thread->time);
         thread = task->thread;
     }
     if (task->has_started && task != thread->openmp->running)
         run(thread, task);
-    if (G_UNLIKELY(thread->sealer->error))
+    if (UNLIKELY(thread->sealer->error))
         return;
     if (task->has_started)
         leave_body(thread, task);
@@ -255,7 +254,7 @@ void seal_task_end(struct seal_thread *thread, const struct record_task_end *rec
     } else {
         if (record->outcome == OUTCOME_CANCELLED && !task->is_splitter)
             seal_parameter(thread, PARAMETER_CANCELLED, task->id);
-        if (G_UNLIKELY(task->is_fulfilled))
+        if (UNLIKELY(task->is_fulfilled))
             seal_after(thread, task->last_time);
         complete(thread, task, false);
     }

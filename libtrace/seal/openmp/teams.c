@@ -202,9 +202,9 @@ static void end(struct membership *member, bool is_cut)
         seal_reject(thread->sealer, "thread %u leaves its teams in the wrong order", thread->index);
         return;
     }
-    if (G_UNLIKELY(state->running != &member->implicit))
+    if (UNLIKELY(state->running != &member->implicit))
         tasks_cut_above(thread, &member->implicit);
-    if (G_UNLIKELY(is_cut))
+    if (UNLIKELY(is_cut))
         seal_cut_regions(thread);
     seal_leave_to(thread, 0);
     if (member->team->is_shown && is_cut)

@@ -1,0 +1,9 @@
+/* Hints for the code that runs once for each event. */
+#pragma once
+
+/* A step that stays a call forces its caller's state into memory. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* GCC loses many of the hints that GLib's macros give, and puts the usual case behind a jump. */
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

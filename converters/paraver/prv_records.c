@@ -7,14 +7,14 @@
 
 static uint64_t since_start(const struct prv_records *records, uint64_t time)
 {
-    return MAX(time, records->model->from) - records->model->from;
+    return MAX(time, records->start) - records->start;
 }
 
 /* A copy of fixed size needs no call. */
 static inline uint8_t *put_place(uint8_t *at, const struct prv_row *row)
 {
-    memcpy(at, row->place, sizeof row->place);
-    return at + row->place_size;
+    memcpy(at, &row->place, sizeof row->place);
+    return at + 1 + row->place.length;
 }
 
 static inline uint8_t *begin_record(struct prv_records *records, enum record_kind kind,
@@ -138,6 +138,7 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                     .model = model,
                                     .rows = g_new(struct prv_row, count),
                                     .row_count = count,
+                                    .start = model->from,
                                     .now = model->from,
                                     .steps_between_splits =
                                         MAX(FEWEST_STEPS_BETWEEN_SPLITS, STEPS_FOR_A_ROW * count),
@@ -149,8 +150,10 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                 .state = first_state,
                                 .next_state = first_state,
                                 .state_since = model->from};
-        uint8_t *end = varint_put(varint_put(row->place, places[i].cpu), places[i].task);
-        row->place_size = (uint8_t)(varint_put(end, places[i].thread) - row->place);
+        G_STATIC_ASSERT(sizeof(":" G_STRINGIFY(MOST_ROWS)) * 3 < sizeof row->place.text);
+        row->place.length =
+            (uint8_t)g_snprintf(row->place.text, sizeof row->place.text, ":%u:1:%u:%u",
+                                places[i].cpu, places[i].task, places[i].thread);
     }
     mark_application(records, 1);
 }

@@ -8,8 +8,8 @@
 #include "converters/timeline/timeline.h"
 
 struct prv_row {
-    uint8_t place[16]; /* as it stands in a record */
-    uint8_t place_size, state, next_state, events_size;
+    struct prv_place place;
+    uint8_t state, next_state, events_size;
     bool touched, leads_task;
     uint64_t state_since;
     uint32_t changed; /* a bit for each channel whose `next` differs from what is `shown` */
@@ -22,7 +22,7 @@ struct prv_records {
     const struct model *model;
     struct prv_row *rows;
     uint32_t row_count;
-    uint64_t now;
+    uint64_t start, now;
     struct prv_row **touched; /* at `now` */
     uint32_t touched_count;
     uint32_t steps, steps_between_splits; /* of `now` */
@@ -57,6 +57,8 @@ static inline void prv_set_state(struct prv_row *row, enum prv_state state)
 
 static inline void prv_set_channel(struct prv_row *row, enum event_type channel, uint64_t value)
 {
+    if (LIKELY(row->next[channel] == value))
+        return;
     row->next[channel] = value;
     row->changed = (row->changed & ~(1u << channel)) | (uint32_t)(value != row->shown[channel])
                                                            << channel;

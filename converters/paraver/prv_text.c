@@ -18,7 +18,10 @@ static struct short_field {
     uint8_t length;
 } short_fields[VARINT_IS_LONG];
 
-static void fill_short_fields(void)
+/* A digit in each byte, the first in the lowest. */
+static uint32_t four_digits[10000];
+
+static void fill_tables(void)
 {
     static gsize done;
     if (!g_once_init_enter(&done))
@@ -27,18 +30,14 @@ static void fill_short_fields(void)
         struct short_field *field = &short_fields[number];
         field->length = (uint8_t)g_snprintf(field->text, sizeof field->text, ":%u", number);
     }
+    for (uint32_t number = 1; number < G_N_ELEMENTS(four_digits); number++)
+        four_digits[number] = four_digits[number / 10] >> 8 | number % 10 << 24;
     g_once_init_leave(&done, 1);
 }
 
-/* A digit in each byte, the first in the lowest. Each step divides all parts of the word at once:
- * the fractions are close enough to 1/100 and 1/10 for numbers of four and two digits. */
 ALWAYS_INLINE uint64_t eight_digits(uint32_t number)
 {
-    uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;
-    uint64_t hundreds = (fours * 5243 >> 19) & UINT64_C(0x0000007f0000007f);
-    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
-    return tens | (twos - 10 * tens) << 8;
+    return four_digits[number / 10000] | (uint64_t)four_digits[number % 10000] << 32;
 }
 
 ALWAYS_INLINE uint8_t *print_digits(uint8_t *out, uint64_t digits)
@@ -61,8 +60,7 @@ static uint8_t *print_long(uint8_t *out, uint64_t number)
     }
     if (number < EIGHT_DIGITS)
         return print_first_digits(out, number);
-    uint64_t high = number / EIGHT_DIGITS;
-    out = high < EIGHT_DIGITS ? print_first_digits(out, high) : print_long(out, high);
+    out = print_long(out, number / EIGHT_DIGITS);
     return print_digits(out, eight_digits((uint32_t)(number % EIGHT_DIGITS)));
 }
 
@@ -106,9 +104,10 @@ ALWAYS_INLINE uint8_t *print_time(uint8_t *out, uint64_t time)
 
 ALWAYS_INLINE uint8_t *print_place(uint8_t *out, const uint8_t **at)
 {
-    out = mempcpy(print_varint(out, at), ":1", 2);
-    out = print_varint(out, at);
-    return print_varint(out, at);
+    size_t length = *(*at)++;
+    memcpy(out, *at, sizeof(struct prv_place));
+    *at += length;
+    return out + length;
 }
 
 static inline uint8_t *print_type(uint8_t *out, uint64_t type)
@@ -149,7 +148,7 @@ ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, co
 
 bool prv_render_job(const GByteArray *block, GByteArray *text, GError **error)
 {
-    fill_short_fields();
+    fill_tables();
     return block_render(block, render, text, error);
 }
 

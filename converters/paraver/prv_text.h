@@ -5,13 +5,18 @@
 
 #include <stdint.h>
 
-/* A record is its kind, then the line's fields from the place on. Numbers are varints,
- * a place is its CPU, task and thread, later times count from the record's own, and an event's type
- * is an event_type. */
+/* A record is its kind, then the line's fields from the place on. Numbers are varints, later times
+ * count from the record's own, and an event's type is an event_type. */
 enum record_kind {
     RECORD_STATE = '1',
     RECORD_EVENTS = '2',
     RECORD_LINE = '3',
+};
+
+/* A row's CPU, application, task and thread. A record has the length and that much of the text. */
+struct prv_place {
+    uint8_t length;
+    char text[23];
 };
 
 worker_job prv_render_job;

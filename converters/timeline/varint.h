@@ -3,6 +3,8 @@
  * Both functions may touch LONGEST_VARINT bytes, however short the number is. */
 #pragma once
 
+#include "libtrace/support/number_bytes.h"
+
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
@@ -16,7 +18,7 @@ static inline uint8_t *varint_put(uint8_t *at, uint64_t value)
         *at = (uint8_t)value;
         return at + 1;
     }
-    size_t length = (size_t)(63 - __builtin_clzll(value)) / 8 + 1;
+    size_t length = bytes_needed(value);
     *at = (uint8_t)(VARINT_IS_LONG + length);
     memcpy(at + 1, &(uint64_t){GUINT64_TO_LE(value)}, sizeof value);
     return at + 1 + length;
@@ -31,5 +33,5 @@ static inline uint64_t varint_take(const uint8_t **at)
     size_t length = value - VARINT_IS_LONG;
     memcpy(&value, *at, sizeof value);
     *at += length;
-    return GUINT64_FROM_LE(value) & UINT64_MAX >> (64 - 8 * length);
+    return low_bytes(GUINT64_FROM_LE(value), length);
 }

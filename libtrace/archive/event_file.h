@@ -5,6 +5,7 @@
 #include "libtrace/format/otf2_encoding.h"
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/support/failure.h"
+#include "libtrace/support/number_bytes.h"
 
 #include <string.h>
 
@@ -105,7 +106,7 @@ ALWAYS_INLINE uint8_t *encode_field(uint8_t *at, char letter, uint64_t value)
         *at = (uint8_t)value;
         return at + 1;
     }
-    size_t length = (size_t)(63 - __builtin_clzll(value)) / 8 + 1;
+    size_t length = bytes_needed(value);
     *at = (uint8_t)length;
     encode_fixed(at + 1, value);
     return at + 1 + length;

@@ -9,12 +9,12 @@
 
 #define MOST_OBSERVERS 16
 
-/* For each callback, those who have it; the list ends with a NULL function. */
+/* For each callback, those who have it; a NULL function ends a list that is not full. */
 #define AS_LISTENERS(name, type)                                   \
     struct {                                                       \
         void (*call)(void *, const struct thread *, const type *); \
         void *context;                                             \
-    } name[MOST_OBSERVERS + 1];
+    } name[MOST_OBSERVERS];
 struct audience {
     OBSERVER_CALLBACKS(AS_LISTENERS)
 };

@@ -7,6 +7,7 @@
 
 #include "libtrace/format/otf2_encoding.h"
 #include "libtrace/support/failure.h"
+#include "libtrace/support/number_bytes.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -67,7 +68,7 @@ static inline uint64_t record_number(const uint8_t **at)
     if (UNLIKELY(length >= 8))
         return length == UINT8_MAX ? UINT64_MAX : record_fixed(at);
     *at += length;
-    return record_fixed(&bytes) & ((UINT64_C(1) << 8 * length) - 1);
+    return low_bytes(record_fixed(&bytes), length);
 }
 
 /* With file->at on the type of a record that states its length: loads the record, moves past it,

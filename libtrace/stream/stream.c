@@ -87,7 +87,7 @@ static inline order_key choose_next(struct stream *stream, order_key last,
     return tournament_replay(&stream->among_groups, cursor->group, next);
 }
 
-static void fill(struct stream *stream, struct batch *batch)
+__attribute__((flatten)) static void fill(struct stream *stream, struct batch *batch)
 {
     union event_value *values = batch->values;
     const union event_value *last = values + G_N_ELEMENTS(batch->values) - EVENT_MOST_VALUES;

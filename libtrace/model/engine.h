@@ -61,13 +61,13 @@ struct engine {
 
 static inline bool is_selected(const struct engine *engine, const struct thread *thread)
 {
-    return engine->in_window && thread->process->selected;
+    return thread->audience == &engine->audiences[AUDIENCE_ALL];
 }
 
 /* Unrolled, so that each call has one target, which CPUs predict better. */
-#define TELL(engine, audience, name, thread, argument)                                \
+#define TELL_AUDIENCE(audience, name, thread, argument)                               \
     do {                                                                              \
-        __auto_type listeners = (engine)->audiences[audience].name;                   \
+        __auto_type listeners = (audience)->name;                                     \
         _Pragma("GCC unroll 16") for (size_t seat = 0; seat < MOST_OBSERVERS; seat++) \
         {                                                                             \
             if (!listeners[seat].call)                                                \
@@ -76,9 +76,10 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
         }                                                                             \
     } while (0)
 
-#define EMIT(engine, name, thread, argument)                                                      \
-    TELL(engine, is_selected(engine, thread) ? AUDIENCE_ALL : AUDIENCE_UNSELECTIVE, name, thread, \
-         argument)
+#define TELL(engine, kind, name, thread, argument) \
+    TELL_AUDIENCE(&(engine)->audiences[kind], name, thread, argument)
+#define EMIT(engine, name, thread, argument) \
+    TELL_AUDIENCE((thread)->audience, name, thread, argument)
 
 /* Unlike g_new0(), this goes through the allocator's fast path. It fills the memory in place, since
  * a copy would have to wait for the stores that it reads. */
@@ -161,6 +162,7 @@ uint32_t communicator_position(const struct communicator *communicator,
 bool group_by_process(struct engine *engine, struct grouping *grouping);
 
 /* window.c */
+void window_choose_audiences(struct engine *engine);
 void window_open(struct engine *engine);
 void window_close(struct engine *engine);
 /* Nothing is left that observers need to see. */

@@ -113,6 +113,7 @@ struct thread {
     enum thread_kind kind;
     uint32_t number; /* what users call it: its index in the process, which can have gaps */
     /* Private. */
+    const struct audience *audience; /* which depends on whether it is selected at present */
     uint32_t capacity;
     bool alive, has_ended, attached, called;
     struct team *forked;

@@ -301,6 +301,7 @@ bool model_run(struct model *model, GError **error)
                     group_by_process(engine, &grouping) ? &grouping : NULL, true, error);
     if (!stream)
         return false;
+    window_choose_audiences(engine);
     for (uint32_t i = 0; i < model->thread_count; i++)
         team_begin_own(&model->threads[i]);
     engine->stopped_early = !run_stream(engine, stream);

@@ -76,14 +76,14 @@ void model_close(struct model *model)
 static void add_to_audience(struct audience *audience, const struct observer *observer,
                             void *context)
 {
-#define AS_ADDITION(name, type)                      \
-    if (observer->name) {                            \
-        unsigned count = 0;                          \
-        while (audience->name[count].call)           \
-            count++;                                 \
-        g_assert(count < MOST_OBSERVERS);            \
-        audience->name[count].call = observer->name; \
-        audience->name[count].context = context;     \
+#define AS_ADDITION(name, type)                                      \
+    if (observer->name) {                                            \
+        unsigned count = 0;                                          \
+        while (count < MOST_OBSERVERS && audience->name[count].call) \
+            count++;                                                 \
+        g_assert(count < MOST_OBSERVERS);                            \
+        audience->name[count].call = observer->name;                 \
+        audience->name[count].context = context;                     \
     }
     OBSERVER_CALLBACKS(AS_ADDITION)
 }

@@ -49,6 +49,15 @@ static void hide_thread(struct engine *engine, struct thread *thread)
     thread->depth = depth;
 }
 
+void window_choose_audiences(struct engine *engine)
+{
+    for (uint32_t i = 0; i < engine->model.thread_count; i++) {
+        struct thread *thread = &engine->model.threads[i];
+        bool is_shown = engine->in_window && thread->process->selected;
+        thread->audience = &engine->audiences[is_shown ? AUDIENCE_ALL : AUDIENCE_UNSELECTIVE];
+    }
+}
+
 void window_open(struct engine *engine)
 {
     for (uint32_t i = 0; i < engine->model.thread_count; i++) {
@@ -59,12 +68,14 @@ void window_open(struct engine *engine)
             show_thread(engine, thread);
     }
     engine->in_window = true;
+    window_choose_audiences(engine);
 }
 
 void window_close(struct engine *engine)
 {
     engine->in_window = false;
     engine->past_window = true;
+    window_choose_audiences(engine);
     for (uint32_t i = 0; i < engine->model.thread_count; i++) {
         struct thread *thread = &engine->model.threads[i];
         split_status(engine, thread);

@@ -18,20 +18,29 @@ static inline uint8_t *put_place(uint8_t *at, const struct prv_row *row)
 }
 
 static inline uint8_t *begin_record(struct prv_records *records, enum record_kind kind,
-                                    const struct prv_row *row, uint64_t time)
+                                    struct prv_row *row, uint64_t time)
 {
     uint8_t *at = timeline_begin_record(records->timeline, since_start(records, time));
-    *at = kind;
-    return put_place(at + 1, row);
+    *at++ = kind;
+    if (kind == RECORD_OPENING) {
+        row->opening = (struct prv_opening *)at;
+        row->moves = records->timeline->moves;
+        *row->opening = (struct prv_opening){.state = row->state};
+        at += sizeof *row->opening;
+    }
+    return put_place(at, row);
 }
 
 static inline void write_state(struct prv_records *records, struct prv_row *row, uint64_t end)
 {
-    if (end > row->state_since) {
+    uint64_t duration = end - row->state_since;
+    if (row->opening && row->moves == records->timeline->moves && duration <= UINT32_MAX) {
+        row->opening->duration = (uint32_t)duration;
+    } else if (end > row->state_since) {
         uint8_t *at = begin_record(records, RECORD_STATE, row, row->state_since);
-        at = varint_put(at, end - row->state_since);
-        timeline_end_record(records->timeline, varint_put(at, row->state));
+        timeline_end_record(records->timeline, varint_put(varint_put(at, duration), row->state));
     }
+    row->opening = NULL;
     row->state_since = end;
 }
 
@@ -54,11 +63,13 @@ G_GNUC_NO_INLINE static void split_long_rests(struct prv_records *records)
     records->steps = 0;
 }
 
-static inline void write_events(struct prv_records *records, struct prv_row *row)
+ALWAYS_INLINE void write_events(struct prv_records *records, struct prv_row *row,
+                                enum record_kind kind)
 {
-    G_STATIC_ASSERT(sizeof row->place + sizeof row->events + CHANNEL_COUNT * (1 + LONGEST_VARINT) <=
+    G_STATIC_ASSERT(1 + sizeof *row->opening + sizeof row->place + sizeof row->events +
+                        CHANNEL_COUNT * (1 + LONGEST_VARINT) <=
                     LONGEST_PAYLOAD);
-    uint8_t *at = begin_record(records, RECORD_EVENTS, row, records->now);
+    uint8_t *at = begin_record(records, kind, row, records->now);
     memcpy(at, row->events, sizeof row->events);
     at += row->events_size;
     row->events_size = 0;
@@ -76,10 +87,11 @@ void prv_advance(struct prv_records *records, uint64_t time)
 {
     for (uint32_t i = 0; i < records->touched_count; i++) {
         struct prv_row *row = records->touched[i];
-        if (row->next_state != row->state)
+        bool opens_state = row->next_state != row->state;
+        if (opens_state)
             end_state(records, row);
         if (row->events_size || row->changed)
-            write_events(records, row);
+            write_events(records, row, opens_state ? RECORD_OPENING : RECORD_EVENTS);
         row->touched = false;
     }
     records->touched_count = 0;
@@ -92,7 +104,7 @@ void prv_write_early(struct prv_records *records, struct prv_row *row)
 {
     uint32_t changed = row->changed;
     row->changed = 0;
-    write_events(records, row);
+    write_events(records, row, RECORD_EVENTS);
     row->changed = changed;
 }
 
@@ -125,7 +137,7 @@ static void mark_application(struct prv_records *records, uint64_t value)
         if (row->leads_task)
             prv_add_event(records, row, TYPE_APPLICATION, value);
         if (row->events_size || row->changed)
-            write_events(records, row);
+            write_events(records, row, RECORD_EVENTS);
     }
 }
 

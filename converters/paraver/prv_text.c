@@ -70,14 +70,17 @@ static inline uint8_t *print_field(uint8_t *out, uint64_t number)
     return number < EIGHT_DIGITS ? print_first_digits(out, number) : print_long(out, number);
 }
 
-ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
+ALWAYS_INLINE uint8_t *print_short(uint8_t *out, uint8_t number)
 {
-    if (**at >= VARINT_IS_LONG)
-        return print_field(out, varint_take(at));
-    const struct short_field *field = &short_fields[*(*at)++];
+    const struct short_field *field = &short_fields[number];
     uint8_t length = field->length;
     memcpy(out, field, sizeof *field);
     return out + length;
+}
+
+ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
+{
+    return **at < VARINT_IS_LONG ? print_short(out, *(*at)++) : print_field(out, varint_take(at));
 }
 
 /* Times near each other share all but their last eight digits. */
@@ -123,10 +126,24 @@ static inline uint8_t *print_type(uint8_t *out, uint64_t type)
     return out + types[type].length;
 }
 
+ALWAYS_INLINE uint8_t *print_head(uint8_t *out, enum record_kind kind, uint64_t time,
+                                  const uint8_t **at)
+{
+    *out++ = kind;
+    return print_time(print_place(out, at), time);
+}
+
 ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, const uint8_t *end)
 {
-    enum record_kind kind = *out++ = *at++;
-    out = print_time(print_place(out, &at), time);
+    enum record_kind kind = *at++;
+    struct prv_opening opening = {0};
+    if (kind == RECORD_OPENING) {
+        opening = *(const struct prv_opening *)at;
+        at += sizeof opening;
+        kind = RECORD_EVENTS;
+    }
+    const uint8_t *place = at;
+    out = print_head(out, kind, time, &at);
     if (kind == RECORD_EVENTS) {
         while (at < end) {
             out = print_type(out, varint_take(&at));
@@ -142,6 +159,11 @@ ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, co
         }
         out = print_varint(out, &at);
     }
+    *out++ = '\n';
+    if (!opening.duration)
+        return out;
+    out = print_time(print_head(out, RECORD_STATE, time, &place), time + opening.duration);
+    out = print_short(out, opening.state);
     *out = '\n';
     return out + 1;
 }

@@ -11,6 +11,14 @@ enum record_kind {
     RECORD_STATE = '1',
     RECORD_EVENTS = '2',
     RECORD_LINE = '3',
+    /* Events, with a struct prv_opening between the kind and the place. */
+    RECORD_OPENING,
+};
+
+/* A state that begins with a line of events. One record for both saves a tenth of the work. */
+struct __attribute__((packed, may_alias)) prv_opening {
+    uint32_t duration; /* 0 if the state has a record of its own */
+    uint8_t state;
 };
 
 /* A row's CPU, application, task and thread. A record has the length and that much of the text. */

@@ -219,6 +219,7 @@ static struct block *choose_block(struct timeline *timeline, uint64_t time)
 
 struct block *timeline_make_room(struct timeline *timeline, uint64_t time)
 {
+    timeline->moves++;
     return grow(timeline, choose_block(timeline, time));
 }
 

@@ -33,6 +33,7 @@ struct timeline {
     struct block *last;
     struct block *open; /* the one that the record being written goes to */
     uint64_t latest;
+    uint64_t moves; /* a record stays where it was written until this changes */
     GArray *blocks;
     size_t buffered;
     struct model *model;

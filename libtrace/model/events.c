@@ -2,7 +2,7 @@
 #include "libtrace/model/engine.h"
 
 #define PREFETCH_DISTANCE 8
-#define BATCHES_BETWEEN_PROGRESS 256
+#define BATCHES_BETWEEN_PROGRESS 64
 
 static void refresh_process(struct engine *engine, const struct process *process)
 {

@@ -4,7 +4,8 @@
 #include "libtrace/archive/reader.h"
 #include "libtrace/stream/event.h"
 
-#define BATCH_EVENTS 2048
+/* Enough that waking the other thread costs little beside them. */
+#define BATCH_EVENTS 8192
 
 struct batch {
     unsigned count; /* 0 after the last event */

@@ -1,7 +1,8 @@
 /* Runs the model: hands each event to the part that interprets it. */
 #include "libtrace/model/engine.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 6
+#define MOST_THREADS_IN_CACHE 128
 #define BATCHES_BETWEEN_PROGRESS 64
 
 static void refresh_process(struct engine *engine, const struct process *process)
@@ -223,17 +224,26 @@ static bool ring_alarms(struct engine *engine, uint64_t time)
     }
 }
 
+/* In two stages: a thread must have arrived before what it points to can be asked for. */
+ALWAYS_INLINE void prefetch_threads(const struct engine *engine, const struct event *event)
+{
+    const char *later = (const char *)engine->by_location[event[2 * PREFETCH_DISTANCE].location];
+    for (size_t at = 0; at < offsetof(struct thread, location); at += 64)
+        __builtin_prefetch(later + at);
+    const struct thread *next = engine->by_location[event[PREFETCH_DISTANCE].location];
+    __builtin_prefetch(next->task);
+    if (next->depth)
+        __builtin_prefetch(&next->frames[next->depth - 1].polled);
+}
+
 static bool run_batch(struct engine *engine, const struct batch *batch)
 {
+    bool is_wide = engine->model.thread_count > MOST_THREADS_IN_CACHE;
     for (unsigned i = 0; i < batch->count; i++) {
         const struct event *event = &batch->events[i];
-        __builtin_prefetch(&batch->events[(i + 3 * PREFETCH_DISTANCE) % BATCH_EVENTS]);
-        if (i + PREFETCH_DISTANCE < batch->count) {
-            const char *later =
-                (const char *)engine->by_location[event[PREFETCH_DISTANCE].location];
-            __builtin_prefetch(later);
-            __builtin_prefetch(later + 64);
-        }
+        __builtin_prefetch(&batch->events[(i + 4 * PREFETCH_DISTANCE) % BATCH_EVENTS]);
+        if (is_wide && i + 2 * PREFETCH_DISTANCE < batch->count)
+            prefetch_threads(engine, event);
         if (UNLIKELY(event->time >= engine->next_alarm) && !ring_alarms(engine, event->time))
             return false;
         engine->model.now = event->time;

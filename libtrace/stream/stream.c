@@ -16,6 +16,7 @@
 
 /* How many events a group may run ahead at a time. */
 #define LONGEST_TURN 512
+#define TURN_WORTH_A_PREFETCH 4
 
 struct stream {
     struct decoding decoding;
@@ -69,6 +70,20 @@ static inline bool may_run_ahead(struct stream *stream, order_key last, order_ke
                                     &stream->error);
 }
 
+/* Since the group's last turn, its windows have left the cache. */
+G_GNUC_NO_INLINE static void prefetch_group(const struct stream *stream,
+                                            const struct tournament *group)
+{
+    for (uint32_t i = 1; i < MIN(group->players, LONGEST_TURN / 16); i++) {
+        if (group->nodes[i] == NO_KEY)
+            continue;
+        const struct cursor *cursor = &stream->cursors[(uint32_t)group->nodes[i]];
+        __builtin_prefetch(&cursor->finished);
+        for (unsigned at = 0; at < 256; at += 64)
+            __builtin_prefetch(cursor->file.at + at);
+    }
+}
+
 /* Finds the cursor to go on with after that one. */
 static inline order_key choose_next(struct stream *stream, order_key last,
                                     const struct event *event)
@@ -80,7 +95,8 @@ static inline order_key choose_next(struct stream *stream, order_key last,
     if (stream->among_groups.players == 1)
         return next;
     if (may_run_ahead(stream, last, next, event)) {
-        stream->turn++;
+        if (++stream->turn == TURN_WORTH_A_PREFETCH)
+            prefetch_group(stream, &stream->groups[cursor->group]);
         return next;
     }
     stream->turn = 0;

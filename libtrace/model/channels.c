@@ -40,7 +40,7 @@ static void drop_if_empty(struct channel *channel)
     *link = channel->same_hash;
     if (first)
         id_map_put(channels, hash, first);
-    g_free(channel);
+    RECYCLE(channel);
 }
 
 #define APPEND(first, last, entry)                       \

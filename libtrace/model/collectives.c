@@ -59,7 +59,7 @@ static void drop_if_over(struct collective *collective)
         return;
     if (order)
         id_map_take(&order->open, collective->number);
-    g_free(collective);
+    RECYCLE(collective);
 }
 
 /* Another tool does not count what it left out in a pause. */
@@ -110,7 +110,7 @@ static void depart(struct engine *engine, const struct thread *thread, struct co
     EMIT(engine, collective_end, thread, part);
     part->collective->inside--;
     drop_if_over(part->collective);
-    g_free(part);
+    RECYCLE(part);
 }
 
 static struct foreseen_collective fields_of(const struct event *event)

@@ -4,6 +4,7 @@
 #include "libtrace/model/heap.h"
 #include "libtrace/model/history.h"
 #include "libtrace/model/model.h"
+#include "libtrace/model/recycling.h"
 #include "libtrace/stream/stream.h"
 #include "libtrace/support/hot_path.h"
 
@@ -80,15 +81,6 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
     TELL_AUDIENCE(&(engine)->audiences[kind], name, thread, argument)
 #define EMIT(engine, name, thread, argument) \
     TELL_AUDIENCE((thread)->audience, name, thread, argument)
-
-/* Unlike g_new0(), this goes through the allocator's fast path. It fills the memory in place, since
- * a copy would have to wait for the stores that it reads. */
-#define NEW(type, ...)                       \
-    __extension__({                          \
-        type *made = g_malloc(sizeof(type)); \
-        *made = (type){__VA_ARGS__};         \
-        made;                                \
-    })
 
 static inline struct moment moment_now(const struct engine *engine, const struct thread *thread)
 {

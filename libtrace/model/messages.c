@@ -7,7 +7,7 @@
 static void free_if_done(struct message *message)
 {
     if (message->settled && !message->sending)
-        g_free(message);
+        RECYCLE(message);
 }
 
 /* Those who see only the selection are told of the messages whose send they saw. */
@@ -81,7 +81,7 @@ static void deliver(struct engine *engine, const struct channel *envelope, struc
     message->receive = receive->completion;
     if (message->send.thread)
         check_pair(engine, message, receive->bytes);
-    g_free(receive);
+    RECYCLE(receive);
     settle(engine, message, message->send.thread ? MESSAGE_MATCHED : fate);
 }
 

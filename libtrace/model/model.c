@@ -71,6 +71,7 @@ void model_close(struct model *model)
     g_clear_error(&engine->error);
     archive_close(model->archive);
     g_free(engine);
+    recycling_clear();
 }
 
 static void add_to_audience(struct audience *audience, const struct observer *observer,

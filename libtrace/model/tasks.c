@@ -12,7 +12,7 @@ void task_release(struct engine *engine, struct task *task)
             team_release(engine, task->team);
         g_free(task->predecessors.at);
         g_free(task->saved);
-        g_free(task);
+        RECYCLE(task);
         task = parent;
     }
 }

@@ -6,7 +6,7 @@ void team_release(struct engine *engine, struct team *team)
     if (--team->references)
         return;
     EMIT(engine, team_gone, team->fork.thread, team);
-    g_free(team);
+    RECYCLE(team);
 }
 
 static struct team *new_team(struct engine *engine, struct thread *thread)

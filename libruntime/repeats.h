@@ -12,24 +12,32 @@
  * lies there now serves if it has the right bytes. */
 extern _Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
 
-static inline uint16_t *repeat_slot(uint64_t key)
-{
-    return &repeat_slots[hash_slot(key, REPEAT_SLOT_BITS)];
-}
+struct repeat {
+    uint16_t *slot, distance;
+    const void *fields; /* of an earlier record that may be the same, or NULL */
+};
 
-/* The fields of a record of that kind that many bytes back, or NULL. */
-ALWAYS_INLINE const void *repeat_candidate(uint16_t distance, uint8_t kind, size_t size)
+ALWAYS_INLINE struct repeat repeat_find(uint64_t key, uint8_t kind, size_t size)
 {
     const struct lane *lane = &this_thread.lane;
-    if (UNLIKELY(distance < size || distance > lane->used))
-        return NULL;
-    const unsigned char *stamp = lane->block->records + lane->used - distance;
-    return *stamp == kind ? stamp + sizeof(record_stamp) : NULL;
+    uint16_t *slot = &repeat_slots[hash_slot(key, REPEAT_SLOT_BITS)];
+    struct repeat repeat = {slot, (uint16_t)(lane->used - *slot), NULL};
+    if (UNLIKELY(repeat.distance < size || repeat.distance > lane->used))
+        return repeat;
+    const unsigned char *stamp = lane->block->records + lane->used - repeat.distance;
+    repeat.fields = *stamp == kind ? stamp + sizeof(record_stamp) : NULL;
+    return repeat;
 }
 
-ALWAYS_INLINE void note_repeat(uint64_t clock, uint16_t distance)
+/* False if the caller must append the whole record, which later ones may then repeat. */
+ALWAYS_INLINE bool repeat_note(struct repeat repeat, bool is_same, uint64_t clock)
 {
-    lane_append(&this_thread.lane, RECORD_repeat, clock, &distance, sizeof distance, NULL, 0);
+    struct lane *lane = &this_thread.lane;
+    if (LIKELY(is_same))
+        lane_append(lane, RECORD_repeat, clock, &repeat.distance, sizeof repeat.distance, NULL, 0);
+    else
+        *repeat.slot = (uint16_t)lane->used;
+    return is_same;
 }
 
 /* Notes `record`, a struct record_NAME. FIELDS(F) gives F(field) for each of its fields in order:
@@ -43,15 +51,11 @@ ALWAYS_INLINE void note_repeat(uint64_t clock, uint16_t distance)
         if (!thread_is_ready(time, size))                                                       \
             break;                                                                              \
         FIELDS(MIX_FIELD)                                                                       \
-        uint16_t *slot = repeat_slot(key), distance = (uint16_t)(lane->used - *slot);           \
-        const struct record_##name *earlier = repeat_candidate(distance, RECORD_##name, size);  \
-        if (LIKELY(earlier FIELDS(AND_SAME_FIELD))) {                                           \
-            note_repeat(time, distance);                                                        \
-        } else {                                                                                \
-            *slot = (uint16_t)lane->used;                                                       \
+        struct repeat repeat = repeat_find(key, RECORD_##name, size);                           \
+        const struct record_##name *earlier = repeat.fields;                                    \
+        if (!repeat_note(repeat, earlier FIELDS(AND_SAME_FIELD), time))                         \
             lane_append(lane, RECORD_##name, time, &(struct record_##name){FIELDS(COPY_FIELD)}, \
                         sizeof now, NULL, 0);                                                   \
-        }                                                                                       \
     } while (0)
 #define MIX_FIELD(field) key = key * 9 + (uint64_t)now.field;
 #define AND_SAME_FIELD(field) &&earlier->field == now.field

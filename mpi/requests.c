@@ -93,21 +93,16 @@ ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint
         size += requests[i] > SHARED_REQUEST ? sizeof *requests : 0;
         key = key * 9 + requests[i];
     }
-    uint16_t *slot = repeat_slot(key), distance = (uint16_t)(lane->used - *slot);
-    const struct record_mpi_wait *earlier =
-        repeat_candidate(distance, RECORD_mpi_wait, head + size);
+    struct repeat repeat = repeat_find(key, RECORD_mpi_wait, head + size);
+    const struct record_mpi_wait *earlier = repeat.fields;
     bool is_same = earlier && earlier->tail_size == size && earlier->call == call->row->value &&
                    earlier->site == call->site;
     for (size_t at = 0; is_same && at < size; at += sizeof *requests)
-        is_same = memcmp(tail + at - distance, tail + at, sizeof *requests) == 0;
-    if (is_same) {
-        note_repeat(clock, distance);
-        return;
-    }
-    *slot = (uint16_t)lane->used;
-    lane_append(lane, RECORD_mpi_wait, clock,
-                &(struct record_mpi_wait){size, call->row->value, call->site},
-                sizeof(struct record_mpi_wait), NULL, size);
+        is_same = memcmp(tail + at - repeat.distance, tail + at, sizeof *requests) == 0;
+    if (!repeat_note(repeat, is_same, clock))
+        lane_append(lane, RECORD_mpi_wait, clock,
+                    &(struct record_mpi_wait){size, call->row->value, call->site},
+                    sizeof(struct record_mpi_wait), NULL, size);
 }
 
 ALWAYS_INLINE struct completion completion_begin(struct call *call, const uint64_t *requests,

@@ -1,5 +1,6 @@
 """Builds test programs and runs them, and weft, the way users do."""
 import collections
+import contextlib
 import csv
 import functools
 import hashlib
@@ -67,6 +68,12 @@ def members(leader):
     return [pid for pid, fields in everyone
             if fields and leader in (int(fields[2]), int(fields[3]))
             and (fields[0] != "Z" or int(fields[17]) > 1)]
+
+
+def send(pids, number):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 def without_sanitizers(libraries):

@@ -83,9 +83,10 @@ static void give_up(struct timeline *timeline, GError *error)
     timeline->has_failed = true;
 }
 
+/* The last block stays, so that `moves`, and with it the file, does not depend on spooling. */
 static void spool_blocks(struct timeline *timeline)
 {
-    for (unsigned i = 0; i < timeline->blocks->len; i++) {
+    for (unsigned i = 0; i + 1 < timeline->blocks->len; i++) {
         struct block *block = block_at(timeline->blocks, i);
         if (!block->buffer)
             continue;
@@ -95,7 +96,7 @@ static void spool_blocks(struct timeline *timeline)
         block->spooled += block->used;
         block->used = block->capacity = block->allocated = 0;
     }
-    timeline->buffered = 0;
+    timeline->buffered = timeline->last->allocated;
     GError *error = NULL;
     if (!spool_start_writing(timeline->spool, &error))
         give_up(timeline, error);

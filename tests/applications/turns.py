@@ -3,7 +3,6 @@
 A shared machine's speed wanders by several percent from one minute to the next, which hides a
 difference of 1% between runs that follow each other.
 """
-import contextlib
 import os
 import select
 import signal
@@ -27,11 +26,6 @@ class TimedJob:
         self.workers = set()
         self.seconds = 0
 
-    def send(self, number):
-        for pid in self.workers:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, number)
-
     def find_workers(self):
         """Launchers sleep while their children work, and would pass each SIGCONT on."""
         members = set(harness.members(self.process.pid))
@@ -49,16 +43,16 @@ class TimedJob:
         """Returns whether the job needs another."""
         begin = time.monotonic()
         if self.process:
-            self.send(signal.SIGCONT)
+            harness.send(self.workers, signal.SIGCONT)
         else:
             self.start()
         while not select.select([self.ending], [], [], TURN_SECONDS)[0] and not self.may_rest():
             pass
-        self.send(signal.SIGSTOP)
+        harness.send(self.workers, signal.SIGSTOP)
         self.seconds += time.monotonic() - begin
         # This is slow, so it is done while the known ones stand still.
         self.find_workers()
-        self.send(signal.SIGSTOP)
+        harness.send(self.workers, signal.SIGSTOP)
         return self.process.poll() is None
 
     def output(self):
@@ -70,8 +64,7 @@ class TimedJob:
 
     def close(self):
         if self.process:
-            self.workers = harness.members(self.process.pid)
-            self.send(signal.SIGKILL)
+            harness.send(harness.members(self.process.pid), signal.SIGKILL)
             os.close(self.ending)
 
 

@@ -42,6 +42,16 @@ def test_a_loop_has_its_schedule_and_chunks(record, compiler, loop, schedule):
     assert_chunks_are_what_ran(iterations_by_chunk(run.archive, spans[0].region.begin_line_number))
 
 
+def test_static_chunks_of_any_size(record):
+    chunks, told = collections.defaultdict(list), collections.defaultdict(list)
+    for event in record("work.c", "sizes").archive.events:
+        if event.kind == "ParameterUnsignedInt" and event.parameter.name == "weft::chunk":
+            chunks[event.thread] += [event.value, event.attributes["weft::iterations"]]
+        elif event.kind == "Metric":
+            told[event.thread].append(event.values[0])
+    assert chunks == told and sorted(map(len, told.values())) == [6, 12, 12]
+
+
 def test_distribute(record):
     run = record("work.c", "distribute")
     assert len(run.archive.named("!$omp distribute")) == 2

@@ -65,9 +65,7 @@ class Job:
     def send(self, number):
         """Signals each process, as a batch system does. Returns whether there was any."""
         members = self.members()
-        for pid in members:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, number)
+        harness.send(members, number)
         return bool(members)
 
     def kill(self):

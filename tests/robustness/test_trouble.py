@@ -74,10 +74,20 @@ def test_a_file_size_limit_that_allows_no_journal(out, counts, expected, limit):
                                                expected)
 
 
-def test_a_quota(out, counts, expected):
-    quota = harness.program("robustness/programs/quota.c", "-shared", "-fPIC", openmp=False)
-    assert "quota" in run_into_trouble([], out, counts, expected, env={"LD_PRELOAD": str(quota)})
+def quota_for(name):
+    mock = harness.program("robustness/programs/quota.c", "-shared", "-fPIC", openmp=False)
+    return {"LD_PRELOAD": str(mock), "QUOTA_FOR": name}
+
+
+def test_a_quota_while_recording(out, counts, expected):
+    assert "quota" in run_into_trouble([], out, counts, expected, env=quota_for(jobs.victim().name))
     assert_beginning_is_kept(out)
+
+
+def test_a_quota_while_sealing_loses_nothing(out, counts, expected):
+    message = run_into_trouble([], out, counts, expected, env=quota_for("weft"))
+    assert "quota" in message and "the journal stays" in message
+    assert jobs.traced(out) == jobs.all_steps(ROUNDS)
 
 
 def test_recording_stops_while_the_archive_still_fits(small_disk, counts, expected):

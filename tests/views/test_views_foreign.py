@@ -46,6 +46,23 @@ def test_paraver_converts_it_and_names_the_flaw(anchor, tmp_path):
     assert prv.Trace(tmp_path / "breakdown.prv").time_in(prv.ACTIVITY)["MPI_Send"] == 10_000
 
 
+def test_states_of_any_length(tmp_path):
+    lengths = [1, 2**32 - 1, 2**32, 2**32 + 5, 10**15]
+    with otf2.writer.open(str(tmp_path / "archive"), timer_resolution=10**9) as trace:
+        define = trace.definitions
+        thread = trace.event_writer_from_location(define.location(
+            "only", group=define.location_group(
+                "P", system_tree_parent=define.system_tree_node("host"))))
+        barrier, now = define.region("MPI_Barrier", paradigm=Paradigm.MPI), 0
+        for length in lengths:
+            thread.enter(now, barrier)
+            thread.leave(now + length, barrier)
+            now += length + 3
+    weft("paraver", tmp_path / "archive/traces.otf2", "-o", tmp_path)
+    assert sorted(prv.Trace(tmp_path / "trace.prv").time_in_states().values()) == [
+        3 * (len(lengths) - 1), sum(lengths)]
+
+
 def test_perfetto_converts_it(anchor, tmp_path):
     weft("perfetto", anchor, "-o", tmp_path / "out")
     trace = pftrace.Trace(tmp_path / "out")

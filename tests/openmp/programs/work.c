@@ -25,6 +25,23 @@ static void loops(void)
     }
 }
 
+/* On both sides of what the journal's short record holds, and with teams that change. */
+static void sizes(void)
+{
+    static const int counts[] = {65535, 65535, 65536, 400000, 7, 7};
+    for (int round = 0; round < 6; round++) {
+#pragma omp parallel num_threads(2 + round / 3)
+        {
+            int first = -1, ran = 0;
+#pragma omp for schedule(static) nowait
+            for (int i = 0; i < counts[round]; i++)
+                first = ran++ ? first : i;
+            weft_value("first", first);
+            weft_value("ran", ran);
+        }
+    }
+}
+
 static void distribute(void)
 {
 #pragma omp teams distribute parallel for num_teams(2) thread_limit(2) num_threads(2)
@@ -152,5 +169,5 @@ static void atomic(void)
 #endif
 }
 
-SCENES(SCENE(loops), SCENE(distribute), SCENE(blocks), SCENE(cancelled_loop), SCENE(contention),
-       SCENE(many_locks), SCENE(atomic))
+SCENES(SCENE(loops), SCENE(sizes), SCENE(distribute), SCENE(blocks), SCENE(cancelled_loop),
+       SCENE(contention), SCENE(many_locks), SCENE(atomic))

@@ -25,7 +25,9 @@ ALWAYS_INLINE bool advance(struct cursor *cursor, GError **error)
     struct record_file *file = &cursor->file;
     while (record_file_need(file, 1, error)) {
         unsigned type = *file->at;
-        if (type == MARK_TIMESTAMP) {
+        if (type >= MARK_FIRST_EVENT)
+            return true;
+        if (LIKELY(type == MARK_TIMESTAMP)) {
             if (!record_file_need(file, 9, error))
                 return false;
             file->at++;
@@ -35,9 +37,11 @@ ALWAYS_INLINE bool advance(struct cursor *cursor, GError **error)
                 ticks = translation_correct(cursor->translation, local);
                 cursor->shift = (uint32_t)(local - ticks) + (1u << 31);
             }
-            cursor->went_back |= ticks < cursor->ticks;
-            cursor->ticks = MAX(cursor->ticks, ticks);
-        } else if (LIKELY(type >= MARK_FIRST_EVENT) || type == MARK_ATTRIBUTES) {
+            if (UNLIKELY(ticks < cursor->ticks))
+                cursor->went_back = true;
+            else
+                cursor->ticks = ticks;
+        } else if (type == MARK_ATTRIBUTES) {
             return true;
         } else if (type != MARK_CHUNK_END && type != MARK_FILE_END) {
             return record_file_damaged(file, "a record has no valid type", error);
@@ -185,12 +189,15 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
                  union event_value **values, GError **error)
 {
     struct record_file *file = &cursor->file;
-    *event = (struct event){.location = cursor->location,
-                            .flags = cursor->went_back ? EVENT_WENT_BACK : 0,
-                            .ref = DEF_NONE,
-                            .values = *values};
-    cursor->went_back = false;
-    if (*file->at == MARK_ATTRIBUTES && !read_attributes(cursor, decoding, event, values, error))
+    event->location = cursor->location;
+    event->ref = DEF_NONE;
+    event->values = *values;
+    if (UNLIKELY(cursor->went_back)) {
+        event->flags |= EVENT_WENT_BACK;
+        cursor->went_back = false;
+    }
+    if (UNLIKELY(*file->at == MARK_ATTRIBUTES) &&
+        !read_attributes(cursor, decoding, event, values, error))
         return false;
 
     unsigned type = event->kind = *file->at;
@@ -210,7 +217,8 @@ bool cursor_read(struct cursor *cursor, const struct decoding *decoding, struct 
         look_ahead(cursor, decoding, EVENT_COLLECTIVE_END, event);
     if (!advance(cursor, error))
         return false;
-    event->flags |= cursor->finished ? EVENT_IS_LAST : 0;
+    if (UNLIKELY(cursor->finished))
+        event->flags |= EVENT_IS_LAST;
     return true;
 }
 

@@ -32,6 +32,7 @@ MUST_CHECK bool cursor_advance(struct cursor *cursor, GError **error);
 bool cursor_is_at_local_event(struct cursor *cursor, const struct decoding *decoding,
                               GError **error);
 
-/* Decodes that event, all but its time, and advances. Its values go to *values, which moves on. */
+/* Fills a cleared event with all but its time, and advances. Its values go to *values, which moves
+ * on. */
 MUST_CHECK bool cursor_read(struct cursor *cursor, const struct decoding *decoding,
                             struct event *event, union event_value **values, GError **error);

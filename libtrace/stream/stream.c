@@ -100,7 +100,7 @@ static inline order_key choose_next(struct stream *stream, order_key last,
         return next;
     }
     stream->turn = 0;
-    return tournament_replay(&stream->among_groups, cursor->group, next);
+    return stream->error ? NO_KEY : tournament_replay(&stream->among_groups, cursor->group, next);
 }
 
 __attribute__((flatten)) static void fill(struct stream *stream, struct batch *batch)
@@ -108,20 +108,19 @@ __attribute__((flatten)) static void fill(struct stream *stream, struct batch *b
     union event_value *values = batch->values;
     const union event_value *last = values + G_N_ELEMENTS(batch->values) - EVENT_MOST_VALUES;
     order_key winner = stream->among_groups.nodes[0];
-    unsigned count = 0;
-    for (; winner != NO_KEY && count < BATCH_EVENTS && values <= last; count++) {
-        struct event *event = &batch->events[count];
+    struct event *event = batch->events;
+    for (; winner != NO_KEY && event < batch->events + BATCH_EVENTS && values <= last; event++) {
         /* The other thread has had this memory last. */
-        __builtin_prefetch(&batch->events[(count + PREFETCH_DISTANCE) % BATCH_EVENTS], true);
-        if (stream->error || !cursor_read(&stream->cursors[(uint32_t)winner], &stream->decoding,
-                                          event, &values, &stream->error))
+        __builtin_prefetch((char *)event + PREFETCH_DISTANCE * sizeof *event, true);
+        *event = (struct event){.time = to_nanoseconds(stream, (uint64_t)(winner >> 64)),
+                                .flags = stream->turn ? EVENT_IS_AHEAD : 0};
+        if (!cursor_read(&stream->cursors[(uint32_t)winner], &stream->decoding, event, &values,
+                         &stream->error))
             break;
-        event->time = to_nanoseconds(stream, (uint64_t)(winner >> 64));
-        event->flags |= stream->turn ? EVENT_IS_AHEAD : 0;
         winner = choose_next(stream, winner, event);
     }
     stream->among_groups.nodes[0] = winner;
-    batch->count = stream->error ? 0 : count;
+    batch->count = stream->error ? 0 : (unsigned)(event - batch->events);
 }
 
 static void *decode_ahead(void *data)

@@ -53,20 +53,25 @@ static void share_handles(int rank, const char *path)
 static void run_tasks(void)
 {
 #pragma omp parallel num_threads(2)
-#pragma omp single
     {
-#pragma omp task depend(out : numbers)
+#pragma omp for schedule(static) nowait
+        for (int i = 0; i < 2; i++)
+            continue;
+#pragma omp single
         {
-            weft_task_label("pre\"pare\n<b>");
-            nap(3);
-        }
+#pragma omp task depend(out : numbers)
+            {
+                weft_task_label("pre\"pare\n<b>");
+                nap(3);
+            }
 #pragma omp task depend(inout : numbers)
 #pragma omp target map(tofrom : numbers)
-        for (int repeat = 0; repeat < 5000; repeat++)
-            for (int i = 0; i < NUMBERS; i++)
-                numbers[i] = numbers[i] / 2 + 1;
+            for (int repeat = 0; repeat < 5000; repeat++)
+                for (int i = 0; i < NUMBERS; i++)
+                    numbers[i] = numbers[i] / 2 + 1;
 #pragma omp task
-        nap(4);
+            nap(4);
+        }
     }
 }
 

@@ -107,7 +107,7 @@ static void spare_the_cache(struct draft_file *file)
     if (file->size < file->released + BYTES_BETWEEN_RELEASES)
         return;
     if (!file->releaser)
-        file->releaser = g_thread_pool_new(release_up_to, file, 1, false, NULL);
+        file->releaser = g_thread_pool_new(release_up_to, file, 1, true, NULL);
     file->released = file->size;
     g_thread_pool_push(file->releaser, GSIZE_TO_POINTER(file->released), NULL);
 }

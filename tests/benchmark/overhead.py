@@ -43,6 +43,7 @@ WIDE = {
     "pingpong-fortran": Workload("pingpong", 1_000_000, ranks=2, **FORTRAN),
     "halo-fortran": Workload("halo", 200_000, ranks=2, **FORTRAN),
     "tasks-detail": Workload("tasks", 400_000, threads=2, env={"WEFT_DETAIL": "runtime"}),
+    "regions-bare": Workload("regions", 200_000, threads=2, env={"WEFT_EXCLUDE": "worksharing"}),
     "tasks-paused": Workload("tasks", 400_000, threads=2, env={"WEFT_PAUSED": "yes"}),
     "halo-paused": Workload("halo", 200_000, ranks=2, env={"WEFT_PAUSED": "yes"}),
     "halo-multiple": Workload("halo", 200_000, ranks=2, env={"MULTIPLE": "yes"}),
@@ -64,6 +65,7 @@ class Sample:
     total: float  # the same from the wall time of the whole job
     size: float  # bytes left on disk for one operation
     memory: float  # peak MiB of rank 0's program
+    events: float  # in OTF2 archives, for one operation
 
 
 def eztrace_prefix():
@@ -85,6 +87,12 @@ def floor_prefix():
     return ["env", f"LD_PRELOAD={tool}"]
 
 
+def count_events(folder):
+    printed = "".join(harness.run(["otf2-print", "-G", anchor], status=None).stdout
+                      for anchor in folder.rglob("*.otf2"))
+    return sum(map(int, re.findall(r"# Events: (\d+)", printed)))
+
+
 def measure(workload, prefix, operations, folder):
     """None if the tool fails on this kernel."""
     binary = harness.program(f"benchmark/{workload.source}", "-O2",
@@ -101,10 +109,12 @@ def measure(workload, prefix, operations, folder):
             return None
         total = time.perf_counter_ns() - start
         size = sum(path.stat().st_size for path in Path(output).rglob("*") if path.is_file())
+        events = count_events(Path(output))
     found = re.search(r"^result (\S+) (\d+)", result.stdout, re.MULTILINE)
     if result.returncode or not found:
         return None
-    return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024)
+    return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024,
+                  events / operations)
 
 
 def median_added(samples, untraced):
@@ -127,7 +137,7 @@ def print_rows(name, workload, samples):
             print(f"{'':17} {tool:10} fails")
             continue
         row = (f"{'':17} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
-               f"{added.size:8.0f} {added.memory:7.1f}")
+               f"{added.size:8.0f} {added.events:7.1f} {added.memory:7.1f}")
         is_peer = tool not in ("weft", FLOOR)
         if is_peer and added.size < 1:
             row += "   records nothing"
@@ -161,8 +171,9 @@ def main():
         name, _, command = peer.partition("=")
         tools[name] = shlex.split(command)
 
-    print(f"Medians of {options.rounds} rounds. Added ns and bytes are for one operation.")
-    print(f"{'':28} {'in run':>10} {'total':>10} {'bytes':>8} {'MiB':>7}   weft / peer")
+    print(f"Medians of {options.rounds} rounds. Added ns, bytes and events are for one operation.")
+    print(f"{'':28} {'in run':>10} {'total':>10} {'bytes':>8} {'events':>7} {'MiB':>7}"
+          "   weft / peer")
     for name in names:
         workload = workloads[name]
         operations = max(1, int(workload.operations * options.scale))

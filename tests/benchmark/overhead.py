@@ -28,6 +28,7 @@ class Workload:
 
 
 FLOOR = "clock only"
+COUNTED_OPERATIONS = 20_000
 FORTRAN = {"compiler": "gcc", "source": "overhead.f90"}
 MAIN = {
     "tasks": Workload("tasks", 400_000, threads=2, goal=0.5),
@@ -65,7 +66,6 @@ class Sample:
     total: float  # the same from the wall time of the whole job
     size: float  # bytes left on disk for one operation
     memory: float  # peak MiB of rank 0's program
-    events: float  # in OTF2 archives, for one operation
 
 
 def eztrace_prefix():
@@ -87,13 +87,7 @@ def floor_prefix():
     return ["env", f"LD_PRELOAD={tool}"]
 
 
-def count_events(folder):
-    printed = "".join(harness.run(["otf2-print", "-G", anchor], status=None).stdout
-                      for anchor in folder.rglob("*.otf2"))
-    return sum(map(int, re.findall(r"# Events: (\d+)", printed)))
-
-
-def measure(workload, prefix, operations, folder):
+def measure(workload, prefix, operations, folder, inspect=lambda output: None):
     """None if the tool fails on this kernel."""
     binary = harness.program(f"benchmark/{workload.source}", "-O2",
                              compiler=workload.compiler, mpi=True)
@@ -109,12 +103,24 @@ def measure(workload, prefix, operations, folder):
             return None
         total = time.perf_counter_ns() - start
         size = sum(path.stat().st_size for path in Path(output).rglob("*") if path.is_file())
-        events = count_events(Path(output))
+        inspect(Path(output))
     found = re.search(r"^result (\S+) (\d+)", result.stdout, re.MULTILINE)
     if result.returncode or not found:
         return None
-    return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024,
-                  events / operations)
+    return Sample(float(found[1]), total / operations, size / operations, int(found[2]) / 1024)
+
+
+def count_events(workload, prefix, folder):
+    """For one operation, in the OTF2 archives of a short run. EZTrace's do not state how many."""
+    counts = []
+
+    def inspect(output):
+        for anchor in output.rglob("*.otf2"):
+            printed = harness.run(["otf2-print", anchor], status=None).stdout
+            counts.append(len(re.findall(r"^[A-Z][A-Z_0-9]+ +\d+ +\d+", printed, re.MULTILINE)))
+
+    measure(workload, prefix, COUNTED_OPERATIONS, folder, inspect)
+    return f"{sum(counts) / COUNTED_OPERATIONS:.1f}" if counts else "-"
 
 
 def median_added(samples, untraced):
@@ -126,7 +132,7 @@ def median_added(samples, untraced):
     return Sample(*map(statistics.median, zip(*rounds)))
 
 
-def print_rows(name, workload, samples):
+def print_rows(name, workload, samples, events):
     untraced = samples.pop("untraced")
     base = statistics.median(sample.in_run for sample in untraced)
     print(f"{name:17} {'untraced':10} {f'({base:.0f})':>10}")
@@ -137,7 +143,7 @@ def print_rows(name, workload, samples):
             print(f"{'':17} {tool:10} fails")
             continue
         row = (f"{'':17} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
-               f"{added.size:8.0f} {added.events:7.1f} {added.memory:7.1f}")
+               f"{added.size:8.0f} {events.get(tool, ''):>7} {added.memory:7.1f}")
         is_peer = tool not in ("weft", FLOOR)
         if is_peer and added.size < 1:
             row += "   records nothing"
@@ -157,6 +163,7 @@ def main():
     parser.add_argument("--scale", type=float, default=1, help="multiplies the operations")
     parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND",
                         help="another tracer, as a prefix to the program's command")
+    parser.add_argument("--events", action="store_true", help="count what each tool records")
     parser.add_argument("--no-eztrace", action="store_true")
     parser.add_argument("--folder", default=harness.BUILD, help="where the traces go")
     options = parser.parse_args()
@@ -182,7 +189,10 @@ def main():
             for tool, prefix in tools.items():
                 if None not in samples[tool]:
                     samples[tool].append(measure(workload, prefix, operations, options.folder))
-        print_rows(name, workload, samples)
+        events = {tool: count_events(workload, prefix, options.folder)
+                  for tool, prefix in tools.items()
+                  if options.events and tool not in ("untraced", FLOOR) and all(samples[tool])}
+        print_rows(name, workload, samples, events)
 
 
 if __name__ == "__main__":

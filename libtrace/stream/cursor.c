@@ -102,6 +102,7 @@ G_GNUC_NO_INLINE static bool read_attributes(struct cursor *cursor, const struct
     if (!at)
         return false;
     uint64_t found[ATTRIBUTE_COUNT + 1], count = record_number(&at);
+    event->attributes = 0;
     for (; count && at < file->at; count--) {
         uint32_t index = RESOLVE(ATTRIBUTE, ATTRIBUTE, record_number(&at));
         unsigned attribute = index == DEF_NONE ? ATTRIBUTE_COUNT : decoding->attributes[index];

@@ -145,7 +145,7 @@ static void release(struct sealer *sealer)
     }
     for (GList *link; (link = g_queue_pop_head_link(&openmp->teams));)
         team_free(link->data);
-    id_map_clear(&openmp->tasks, task_free);
+    id_map_clear(task_table_gather(&openmp->tasks), task_free);
     id_map_clear(&openmp->splitters, NULL);
     id_map_clear(&openmp->locks, g_free);
     for (struct team *team; (team = openmp->spare_teams); team_free(team))

@@ -3,6 +3,7 @@
 
 #include "libtrace/seal/openmp/dependences.h"
 #include "libtrace/seal/openmp/openmp.h"
+#include "libtrace/seal/openmp/task_table.h"
 #include "libtrace/support/id_list.h"
 
 struct task {
@@ -68,11 +69,12 @@ struct openmp_sealer {
     uint32_t locations_group; /* DEF_NONE in a program without OpenMP */
     uint64_t *locations;
     GQueue teams; /* in the order of their forks */
-    struct id_map tasks, splitters, locks;
+    struct id_map splitters, locks;
     struct team *spare_teams; /* linked through `outer_fork` */
     struct task *spare_tasks; /* linked through `beneath` */
     struct id_list predecessors;
     uint64_t joins;
+    struct task_table tasks;
 };
 
 struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread);

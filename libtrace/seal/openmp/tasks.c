@@ -69,7 +69,7 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
                           .last_time = thread->time,
                           .site = record->site,
                           .flags = record->flags};
-    id_map_put(&openmp->tasks, task->id, task);
+    task_table_add(&openmp->tasks, task->id, task);
     if (UNLIKELY(record->origin == ORIGIN_TASKLOOP)) {
         task->site = taskloop_site(thread);
         task->is_splitter = id_map_take(&openmp->splitters, task->id);
@@ -174,7 +174,7 @@ static bool is_yet_to_be_created(struct sealer *sealer, uint64_t id)
 /* NULL for a task that is gone, or if the record has been postponed. */
 static struct task *find_task(struct seal_thread *thread, uint64_t id)
 {
-    struct task *task = id_map_get(&thread->sealer->openmp->tasks, id);
+    struct task *task = task_table_get(&thread->sealer->openmp->tasks, id);
     if (UNLIKELY(!task) && is_yet_to_be_created(thread->sealer, id))
         seal_postpone(thread);
     return task;
@@ -209,7 +209,7 @@ static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
     if (UNLIKELY(thread->openmp && thread->openmp->creating))
         thread->openmp->creating = NULL;
     task_clear(task);
-    id_map_take(&openmp->tasks, task->id);
+    task_table_remove(&openmp->tasks, task->id);
     task->beneath = openmp->spare_tasks;
     openmp->spare_tasks = task;
 }
@@ -301,8 +301,9 @@ static int by_id(const void *left, const void *right)
 void tasks_cut_waiting(struct sealer *sealer)
 {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    const struct id_map *tasks = task_table_gather(&sealer->openmp->tasks);
     size_t cursor = 0;
-    for (struct task *task; (task = id_map_next(&sealer->openmp->tasks, &cursor));)
+    for (struct task *task; (task = id_map_next(tasks, &cursor));)
         if (!task->thread)
             g_ptr_array_add(waiting, task);
     g_ptr_array_sort(waiting, by_id);

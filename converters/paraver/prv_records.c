@@ -14,13 +14,16 @@ static uint64_t since_start(const struct prv_records *records, uint64_t time)
 static inline uint8_t *put_place(uint8_t *at, const struct prv_row *row)
 {
     memcpy(at, &row->place, sizeof row->place);
-    return at + 1 + row->place.length;
+    return at + row->place_size;
 }
 
 static inline uint8_t *begin_record(struct prv_records *records, enum record_kind kind,
                                     struct prv_row *row, uint64_t time)
 {
     uint8_t *at = timeline_begin_record(records->timeline, since_start(records, time));
+    /* A late record is nearly always followed by a move. */
+    if (kind == RECORD_OPENING && records->timeline->open != records->timeline->last)
+        kind = RECORD_EVENTS;
     *at++ = kind;
     if (kind == RECORD_OPENING) {
         row->opening = (struct prv_opening *)at;
@@ -141,6 +144,19 @@ static void mark_application(struct prv_records *records, uint64_t value)
     }
 }
 
+static void set_place(struct prv_row *row, struct place place)
+{
+    uint8_t *bytes = row->place.bytes;
+    int length = g_snprintf((char *)bytes, sizeof row->place.bytes, ":%u:1:%u:%u", place.cpu,
+                            place.task, place.thread);
+    row->place.length = length <= LONGEST_PLACE_TEXT ? (uint8_t)length : 0;
+    if (!row->place.length)
+        length =
+            (int)(varint_put(varint_put(varint_put(bytes, place.cpu), place.task), place.thread) -
+                  bytes);
+    row->place_size = (uint8_t)(1 + length);
+}
+
 void prv_records_init(struct prv_records *records, struct timeline *timeline,
                       const struct model *model, const struct layout *layout,
                       enum prv_state first_state)
@@ -162,10 +178,7 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                 .state = first_state,
                                 .next_state = first_state,
                                 .state_since = model->from};
-        G_STATIC_ASSERT(sizeof(":" G_STRINGIFY(MOST_ROWS)) * 3 < sizeof row->place.text);
-        row->place.length =
-            (uint8_t)g_snprintf(row->place.text, sizeof row->place.text, ":%u:1:%u:%u",
-                                places[i].cpu, places[i].task, places[i].thread);
+        set_place(row, places[i]);
     }
     mark_application(records, 1);
 }

@@ -9,7 +9,7 @@
 
 struct prv_row {
     struct prv_place place;
-    uint8_t state, next_state, events_size;
+    uint8_t place_size, state, next_state, events_size;
     bool touched, leads_task;
     uint64_t state_since;
     struct prv_opening *opening; /* of the state, or NULL */

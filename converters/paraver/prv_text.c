@@ -108,6 +108,10 @@ ALWAYS_INLINE uint8_t *print_time(uint8_t *out, uint64_t time)
 ALWAYS_INLINE uint8_t *print_place(uint8_t *out, const uint8_t **at)
 {
     size_t length = *(*at)++;
+    if (!length) {
+        out = mempcpy(print_varint(out, at), ":1", 2);
+        return print_varint(print_varint(out, at), at);
+    }
     memcpy(out, *at, sizeof(struct prv_place));
     *at += length;
     return out + length;

@@ -21,11 +21,13 @@ struct __attribute__((packed, may_alias)) prv_opening {
     uint8_t state;
 };
 
-/* A row's CPU, application, task and thread. A record has the length and that much of the text. */
+/* A row's CPU, application, task and thread, as text and its length. Where that would swell the
+ * spool, the length is 0 and all but the application follow as varints. */
 struct prv_place {
     uint8_t length;
-    char text[23];
+    uint8_t bytes[15];
 };
+#define LONGEST_PLACE_TEXT 11
 
 worker_job prv_render_job;
 /* The time by which a printed record is sorted. */

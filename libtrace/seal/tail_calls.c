@@ -24,7 +24,7 @@ static const unsigned char *code_at(Dwfl_Module *module, Dwarf_Addr address, siz
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-            address < header.sh_addr || address + size > header.sh_addr + header.sh_size)
+            size > header.sh_size || address - header.sh_addr > header.sh_size - size)
             continue;
         Elf_Data *data = elf_rawdata(section, NULL);
         *section_name = elf_strptr(elf, names, header.sh_name);

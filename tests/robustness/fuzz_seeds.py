@@ -28,6 +28,19 @@ def pack(journal):
     return packed
 
 
+def with_sites_at_zero(seed):
+    """A call that returns there would lie before the binary. The sizes are those of records.h."""
+    site, fixed, tailed = 4, {1: 12, 4: 16, 6: 8, 7: 12}, {2: 7, 3: 25, 5: 10}
+    seed, at = bytearray(seed), JOURNAL_HEADER + BLOCK_HEADER
+    end = at + struct.unpack_from("<I", seed, JOURNAL_HEADER + 12)[0]
+    while at < end:
+        kind = seed[at]
+        if kind == site:
+            seed[at + 8:at + 16] = bytes(8)
+        at += fixed.get(kind) or tailed[kind] + struct.unpack_from("<H", seed, at + 4)[0]
+    return seed
+
+
 def record(folder, command):
     """With a launch file and no watcher, nobody seals the journals."""
     launch = folder / "journals" / "1-seed.0"
@@ -71,6 +84,7 @@ def main():
         seeds = [seed for command in commands(Path(name)) for seed in record(Path(name), command)
                  if len(seed) <= MOST_BYTES]
     assert len(seeds) > 20
+    (corpus / "seed-wild-sites").write_bytes(with_sites_at_zero(seeds[0]))
     for number, seed in enumerate(seeds):
         # Looking up lines is slow, so most seeds name programs that are not there.
         seed = seed.replace(b"/programs/", b"/no-such-/") if number % 8 else seed

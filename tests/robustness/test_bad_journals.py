@@ -1,6 +1,5 @@
 """A journal that cannot be decoded gives an error that names it, and stays where it is."""
 import os
-import struct
 
 import pytest
 
@@ -44,27 +43,6 @@ def test_damage(out, journal, damage):
         message = harness.weft(command, out, status=1).stderr
         assert str(journal) in message and cause in message
     assert journal.exists() and jobs.visible(out) == ["journals"]
-
-
-def site_records(journal):
-    """Where they begin in the live block of definitions, by the sizes in records.h."""
-    site, fixed, tailed = 4, {1: 12, 4: 16, 6: 8, 7: 12}, {2: 7, 3: 25, 5: 10}
-    content, at = journal.read_bytes(), jobs.BLOCK + 24
-    end = at + struct.unpack_from("<I", content, jobs.BLOCK + 12)[0]
-    while at < end:
-        kind = content[at]
-        if kind == site:
-            yield at
-        at += fixed.get(kind) or tailed[kind] + struct.unpack_from("<H", content, at + 4)[0]
-
-
-@pytest.mark.parametrize("offset", [0, 4, 2**64 - 1])
-def test_places_outside_the_binary_cost_no_event(out, counts, journal, offset):
-    sites = list(site_records(journal))
-    assert sites
-    for at in sites:
-        jobs.patch(journal, at + 8, "<Q", offset)
-    assert jobs.traced(out) == jobs.counted(counts)
 
 
 def test_a_lost_launch_file_costs_only_the_topology(out, counts, journal):

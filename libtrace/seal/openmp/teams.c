@@ -27,11 +27,22 @@ static void write_fork(struct team *team)
     team->is_shown = true;
 }
 
+/* Among this team and those of its forker that enclose it. */
+static struct team *with_number(struct team *team, uint32_t number)
+{
+    while (team && team->number != number)
+        team = team->outer_fork;
+    return team;
+}
+
 void seal_fork(struct seal_thread *thread, const struct record_fork *record)
 {
     struct openmp_sealer *openmp = thread->sealer->openmp;
     struct openmp_seal_thread *state = openmp_of(thread);
-    if (state->fork && (!state->fork->size || state->fork->has_ended)) {
+    struct team *outer = state->fork;
+    /* Numbers rise, so deep nesting needs no search. */
+    if (outer && (!outer->size || outer->has_ended ||
+                  (record->number <= outer->number && with_number(outer, record->number)))) {
         seal_reject(thread->sealer, "thread %u forks twice", thread->index);
         return;
     }
@@ -40,7 +51,7 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
     *team =
         (struct team){.number = record->number,
                       .forker = thread,
-                      .outer_fork = state->fork,
+                      .outer_fork = outer,
                       .link.data = team,
                       .parent_comm = state->membership ? state->membership->team->comm : DEF_NONE,
                       .capacity = team->capacity,
@@ -163,10 +174,7 @@ void seal_primary_begin(struct seal_thread *thread, const struct record_primary_
 static struct team *find_team(const struct sealer *sealer, const struct record_worker_begin *record)
 {
     const struct seal_thread *forker = id_map_get(&sealer->replay->threads, record->forker);
-    struct team *team = forker && forker->openmp ? forker->openmp->fork : NULL;
-    while (team && team->number != record->number)
-        team = team->outer_fork;
-    return team;
+    return forker && forker->openmp ? with_number(forker->openmp->fork, record->number) : NULL;
 }
 
 void seal_worker_begin(struct seal_thread *thread, const struct record_worker_begin *record)

@@ -7,7 +7,7 @@
 
 static uint64_t since_start(const struct prv_records *records, uint64_t time)
 {
-    return MAX(time, records->start) - records->start;
+    return MAX(time, records->model->from) - records->model->from;
 }
 
 /* A copy of fixed size needs no call. */
@@ -166,7 +166,6 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                     .model = model,
                                     .rows = g_new(struct prv_row, count),
                                     .row_count = count,
-                                    .start = model->from,
                                     .now = model->from,
                                     .steps_between_splits =
                                         MAX(FEWEST_STEPS_BETWEEN_SPLITS, STEPS_FOR_A_ROW * count),

@@ -24,7 +24,7 @@ struct prv_records {
     const struct model *model;
     struct prv_row *rows;
     uint32_t row_count;
-    uint64_t start, now;
+    uint64_t now;
     struct prv_row **touched; /* at `now` */
     uint32_t touched_count;
     uint32_t steps, steps_between_splits; /* of `now` */

@@ -15,7 +15,7 @@ enum record_kind {
     RECORD_OPENING,
 };
 
-/* A state that begins with a line of events. One record for both saves a tenth of the work. */
+/* A state that begins with a line of events. One record for both is less to sort. */
 struct __attribute__((packed, may_alias)) prv_opening {
     uint32_t duration; /* 0 if the state has a record of its own */
     uint8_t state;

@@ -102,11 +102,9 @@ static void add_callers(struct thread_view *view, const struct thread *thread,
                         const struct frame *frame)
 {
     const struct region *call = frame->region;
-    struct prv_row *own = row_of(view, thread);
-    if (view->numbers[call->index].function)
-        prv_add_event(view->records, own, TYPE_CALLER, view->numbers[call->index].function);
+    add_unless_zero(view, thread, TYPE_CALLER, view->numbers[call->index].function);
     if (*call->file && view->model->is_weft)
-        prv_add_event(view->records, own, TYPE_CALLER_LINE, call->index + 1);
+        add_event(view, thread, TYPE_CALLER_LINE, call->index + 1);
     uint32_t caller = frame->callers;
     for (uint32_t level = 2; caller != DEF_NONE && level <= DEEPEST_CALLER; level++) {
         const struct def_calling_context *row =

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,6 +45,21 @@ uint64_t clock_nanoseconds(void)
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC_RAW, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+uint64_t clock_reading_ticks(void)
+{
+    enum {
+        READINGS = 8
+    };
+    uint64_t least = UINT64_MAX;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        uint64_t first = clock_now(), last = first;
+        for (int i = 0; i < READINGS; i++)
+            last = clock_now();
+        least = MIN(least, last - first);
+    }
+    return least / READINGS + 1;
 }
 
 uint64_t clock_read_both(uint64_t *nanoseconds)

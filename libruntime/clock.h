@@ -34,6 +34,9 @@ static inline void clock_wait_for_earlier_work(void)
 #endif
 }
 
+/* How long clock_now() takes. */
+uint64_t clock_reading_ticks(void);
+
 /* Returns clock_now() and clock_nanoseconds() of one instant. */
 uint64_t clock_read_both(uint64_t *nanoseconds);
 

@@ -8,6 +8,7 @@
 #define STRETCH_TICKS (1 << 17)
 #define SHORTEST_STRETCH 16
 #define LONGEST_STRETCH 512
+#define SLOWEST_PACE (STRETCH_TICKS / SHORTEST_STRETCH)
 #define SAMPLES_REMEMBERED 2048
 #define SAMPLES_AT_FIRST 256
 #define SAMPLES_BETWEEN_STRETCHES 2
@@ -22,13 +23,18 @@ static uint64_t mean_period(void)
     return polling.period_sum / (polling.remembered + !polling.remembered) + 1;
 }
 
+static void grow_wary(uint64_t end, uint64_t delay)
+{
+    polling.wary_until = MAX(polling.wary_until, end + WARINESS * delay);
+}
+
 /* Late means too slow for that many polls of a steady loop. Short delays are left to the sample. */
 static bool grow_wary_if_late(uint64_t polls, uint64_t begin, uint64_t end)
 {
     uint64_t expected = begin + polls * mean_period();
     if (LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS))
         return false;
-    polling.wary_until = MAX(polling.wary_until, end + WARINESS * (end - expected));
+    grow_wary(end, end - expected);
     return true;
 }
 
@@ -37,9 +43,11 @@ void polls_heed_success(uint64_t begin, uint64_t end)
     grow_wary_if_late(1, begin, end);
 }
 
-static uint64_t share_inside(uint64_t ticks)
+/* What that many untimed polls take, at most `ticks`. A sample holds one reading of the clock. */
+static uint64_t time_inside(uint64_t polls, uint64_t ticks)
 {
-    return ticks * polling.inside_sum / polling.period_sum;
+    uint64_t readings = MIN(polling.remembered * polling.reading_ticks, polling.inside_sum / 2);
+    return MIN(ticks, polls * (polling.inside_sum - readings) / polling.remembered);
 }
 
 static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
@@ -49,7 +57,10 @@ static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
     uint64_t period = end - last_end;
     grow_wary_if_late(1, last_end, end);
     polling.period_sum += MIN(period, STRETCH_TICKS);
-    polling.inside_sum += MIN(end - begin, STRETCH_TICKS);
+    /* One interrupt would pass for hundreds. Long polls that recur are timed instead. */
+    if (UNLIKELY(end - begin > SLOWEST_PACE))
+        grow_wary(end, end - begin);
+    polling.inside_sum += MIN(end - begin, SLOWEST_PACE);
     polling.samples++;
     if (++polling.remembered == SAMPLES_REMEMBERED) {
         polling.remembered /= 2;
@@ -63,15 +74,17 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
     if (polling.samples < polling.samples_wanted || record->end < polling.wary_until)
         return;
     uint64_t period = mean_period();
-    if (period > STRETCH_TICKS / SHORTEST_STRETCH)
+    if (period > SLOWEST_PACE)
         return;
+    if (!polling.reading_ticks)
+        polling.reading_ticks = clock_reading_ticks();
     /* Of varying length, or the sample could fall in step with the program's loop. */
     uint32_t longest = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
     polling.stretch = this_thread.untimed_polls = longest - (uint32_t)hash_slot(record->end, 3);
     /* Untimed polls are faster than the sample. */
     if (!polling.pace || polling.pace > period)
         polling.pace = period / 2;
-    polling.pace_inside = share_inside(polling.pace);
+    polling.pace_inside = time_inside(1, polling.pace);
     polling.record = record;
     polling.timed_end = record->end;
     polling.timed_inside = record->ticks;
@@ -91,7 +104,7 @@ static void end_stretch(uint64_t now)
     uint64_t ticks = now - MIN(now, polling.timed_end);
     polling.pace = ticks / (polls + 1);
     ticks = ticks * polls / (polls + 1);
-    record->ticks = polling.timed_inside + share_inside(ticks);
+    record->ticks = polling.timed_inside + time_inside(polls, ticks);
     record->end = polling.timed_end + ticks;
 }
 

@@ -2,7 +2,7 @@
  * long as it is the thread's last, so it spans no other event, and a killed job has it too.
  *
  * Two readings of the clock can take as long as a poll. So in a fast and steady loop only a sample
- * is timed, and the stretches in between are divided as the sample is. */
+ * is timed, and a poll in the stretches in between is taken to last as long as the sample's do. */
 #pragma once
 
 #include "mpi/call.h"
@@ -19,7 +19,7 @@ struct polling {
     uint32_t remembered;
     uint64_t period_sum, inside_sum;  /* of that many recent samples */
     uint64_t timed_end, timed_inside; /* the record's values before the stretch */
-    uint64_t wary_until;
+    uint64_t wary_until, reading_ticks;
 };
 extern _Thread_local struct polling polling;
 

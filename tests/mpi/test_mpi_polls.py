@@ -1,8 +1,11 @@
 """Fast polling loops, of which weft times only a sample."""
 import pytest
 
+from implementation import OPEN_MPI
+
 SPINNING = {"OMPI_MCA_mpi_yield_when_idle": "0"}
 CLOCK_TOLERANCE = 300
+SAMPLING_ERROR = 0.3
 
 
 def runs_of_polls(run):
@@ -23,7 +26,14 @@ def test_computation_between_bursts_stays_the_programs_own(record, computation):
     (span,) = runs_of_polls(run)
     inside = span.enter.attributes["weft::poll_time"]
     # The program's figure includes its loop and the wrapper.
-    assert 0.2 * run.fact("polling") < inside < run.fact("polling") + 0.03 * span.duration
+    assert 0.2 < inside / run.fact("polling") < 1 + SAMPLING_ERROR
+
+
+@pytest.mark.skipif(not OPEN_MPI, reason="only Open MPI lets a program slow down its progress")
+def test_a_few_slow_polls_among_many_fast_ones_count_as_mpi(record):
+    run = record("polls.c", "some_slow", 35_000, ranks=1, env=SPINNING)
+    (span,) = runs_of_polls(run)
+    assert span.enter.attributes["weft::poll_time"] > (1 - SAMPLING_ERROR) * run.fact("slow")
 
 
 def test_a_loop_that_gives_up_delays_no_later_event(record):

@@ -1,6 +1,7 @@
 /* Polling loops that are fast enough for weft to time only a sample of them. */
 #include "scene.h"
 
+#include <dlfcn.h>
 #include <stdbool.h>
 
 static long long idle_polls;
@@ -67,6 +68,31 @@ static void bursts(void)
     fact("polling", polling);
 }
 
+static long long slow_time;
+
+static int progress_slowly(void)
+{
+    static int calls;
+    if (++calls % 300 == 0) {
+        long long start = now(), stop;
+        while ((stop = now()) < start + argument) {
+        }
+        slow_time += stop - start;
+    }
+    return 0;
+}
+
+/* A steady loop in which a few polls take that many nanoseconds, as if they moved data. */
+static void some_slow(void)
+{
+    int (*add_progress)(int (*)(void)) = dlsym(RTLD_DEFAULT, "opal_progress_register");
+    add_progress(progress_slowly);
+    for (long long end = now() + 300000000; now() < end;)
+        for (int i = 0, flag; i < 1000; i++)
+            MPI_Iprobe(0, 1, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+    fact("slow", slow_time);
+}
+
 /* Short loops that give up. A send to nobody ends each. */
 static void gives_up(void)
 {
@@ -78,4 +104,4 @@ static void gives_up(void)
     }
 }
 
-MAIN(SCENE(finds), SCENE(bursts), SCENE(gives_up))
+MAIN(SCENE(finds), SCENE(bursts), SCENE(some_slow), SCENE(gives_up))

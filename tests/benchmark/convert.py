@@ -16,6 +16,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import generated  # noqa: E402
 import harness  # noqa: E402
 import overhead  # noqa: E402
+import warm_memory  # noqa: E402
 
 OPEN_FILES = 1024
 # The goal for each converter's time on the long trace, as a ratio to otf2-print.
@@ -127,7 +128,9 @@ def main():
                         help="use the kernels' traces instead, at that multiple of their size")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--folder", help="where to work; needs about 120 bytes for each event")
+    warm_memory.add_option(parser)
     options = parser.parse_args()
+    warm_memory.keep(options)
     if options.kernels:
         for name in "tasks", "regions", "pingpong", "halo":
             traced_kernel(options, name)

@@ -10,6 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(TESTS)]
 import harness  # noqa: E402
+import warm_memory  # noqa: E402
 
 
 def cpu_nanoseconds():
@@ -36,7 +37,9 @@ def main():
     parser.add_argument("kernels", nargs="*", default=["bare", "mapped", "nowait"])
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--count", type=int, default=500_000, help="kernels in one run")
+    warm_memory.add_option(parser)
     options = parser.parse_args()
+    warm_memory.keep(options)
     binary = harness.offload_program("benchmark/offload.c", "-O2")
 
     print(f"Medians of {options.rounds} rounds. Added ns and bytes are for one kernel.")

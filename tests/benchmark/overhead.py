@@ -13,6 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import harness  # noqa: E402
+import warm_memory  # noqa: E402
 
 
 @dataclasses.dataclass
@@ -166,7 +167,9 @@ def main():
     parser.add_argument("--events", action="store_true", help="count what each tool records")
     parser.add_argument("--no-eztrace", action="store_true")
     parser.add_argument("--folder", default=harness.BUILD, help="where the traces go")
+    warm_memory.add_option(parser)
     options = parser.parse_args()
+    warm_memory.keep(options)
     names = {"all": workloads, "wide": WIDE}.get(options.names[0], options.names)
     if unknown := set(names) - set(workloads):
         parser.error(f"unknown workload {unknown.pop()}")

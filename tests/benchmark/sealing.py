@@ -8,6 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import harness  # noqa: E402
+import warm_memory  # noqa: E402
 
 
 def leave_journal(directory, kernel, operations):
@@ -33,7 +34,9 @@ def main():
     parser.add_argument("kernel", nargs="?", default="dependences")
     parser.add_argument("--operations", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=5)
+    warm_memory.add_option(parser)
     options = parser.parse_args()
+    warm_memory.keep(options)
 
     sizes = [options.operations, 10 * options.operations]
     rounds = [[seal(options.kernel, size) for size in sizes] for _ in range(options.rounds)]

@@ -38,9 +38,9 @@ static inline uint64_t note_fork(unsigned requested, site_id site, bool is_leagu
 
 static inline void note_worker_begin(uint64_t clock, struct record_worker_begin begin)
 {
-    const struct record_worker_begin *last = &openmp_thread.last_begin;
-    if (LIKELY(begin.number == next_team_number(last->number) && begin.forker == last->forker &&
-               begin.member == last->member && begin.size == last->size))
+    struct record_worker_begin again = begin_after(openmp_thread.last_begin);
+    if (LIKELY(begin.number == again.number && begin.forker == again.forker &&
+               begin.member == again.member && begin.size == again.size))
         NOTE(worker_again, clock);
     else
         NOTE(worker_begin, clock, begin.number, begin.forker, begin.member, begin.size);

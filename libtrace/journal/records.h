@@ -51,5 +51,12 @@ typedef uint16_t site_id;
 RECORDS(AS_RECORD)
 #undef AS_RECORD
 
+/* What a worker_again stands for. */
+static inline struct record_worker_begin begin_after(struct record_worker_begin last)
+{
+    last.number = next_team_number(last.number);
+    return last;
+}
+
 /* The tail of a TAILED record. */
 #define RECORD_TAIL(record) ((const void *)((record) + 1))

@@ -99,7 +99,7 @@ static struct collective_part *arrive(struct engine *engine, const struct thread
         MAX(collective->highest_stamp, part->start.stamp.outside + part->start.stamp.waited);
     if (part->is_root)
         collective->root = part->start;
-    EMIT(engine, collective_begin, thread, part);
+    EMIT(collective_begin, thread, part);
     return part;
 }
 
@@ -107,7 +107,7 @@ static void depart(struct engine *engine, const struct thread *thread, struct co
 {
     if (!part)
         return;
-    EMIT(engine, collective_end, thread, part);
+    EMIT(collective_end, thread, part);
     part->collective->inside--;
     drop_if_over(part->collective);
     RECYCLE(part);

@@ -55,7 +55,7 @@ void dependence_after(struct engine *engine, struct thread *thread, uint64_t id)
         id_list_append(&task->predecessors, id);
     struct dependence dependence = {id, is_taskwait ? 0 : task->id,
                                     is_taskwait ? 0 : MAX(ending.tasks, 1)};
-    EMIT(engine, dependence, thread, &dependence);
+    EMIT(dependence, thread, &dependence);
 }
 
 static void absorb(struct ending *node, struct ending member)
@@ -86,7 +86,7 @@ void dependence_join(struct engine *engine, struct thread *thread, uint64_t id, 
         }
         wait_for(node, open);
     }
-    EMIT(engine, dependence, thread, (&(struct dependence){member, id, 0}));
+    EMIT(dependence, thread, (&(struct dependence){member, id, 0}));
 }
 
 static uint32_t release_successors(struct engine *engine, const struct thread *thread,

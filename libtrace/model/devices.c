@@ -62,13 +62,13 @@ void device_begin(struct engine *engine, struct thread *stream, const struct reg
             .host_observed = event_attribute(event, ATTRIBUTE_HOST_OBSERVED));
     if (event_has(event, ATTRIBUTE_OPERATION))
         tie_to_launch(engine, stream->operation);
-    EMIT(engine, device_begin, stream, stream->operation);
+    EMIT(device_begin, stream, stream->operation);
 }
 
 void device_end(struct engine *engine, struct thread *stream)
 {
     stream->operation->end = engine->model.now;
-    EMIT(engine, device_end, stream, stream->operation);
+    EMIT(device_end, stream, stream->operation);
     g_clear_pointer(&stream->operation, g_free);
 }
 

@@ -79,8 +79,7 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
 
 #define TELL(engine, kind, name, thread, argument) \
     TELL_AUDIENCE(&(engine)->audiences[kind], name, thread, argument)
-#define EMIT(engine, name, thread, argument) \
-    TELL_AUDIENCE((thread)->audience, name, thread, argument)
+#define EMIT(name, thread, argument) TELL_AUDIENCE((thread)->audience, name, thread, argument)
 
 static inline struct moment moment_now(const struct engine *engine, const struct thread *thread)
 {
@@ -130,9 +129,9 @@ void flaw(struct engine *engine, enum rule rule, const struct thread *thread, co
           ...) G_GNUC_PRINTF(4, 5);
 void flaw_at(struct engine *engine, enum rule rule, struct moment moment, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-/* Reports a reference that is DEF_NONE. */
 void flaws_clear(struct flaws *flaws);
 
+/* Reports a reference that is DEF_NONE. */
 static inline bool is_defined(struct engine *engine, const struct thread *thread, uint32_t ref,
                               const char *what)
 {

@@ -17,7 +17,7 @@ static void switch_measurement(struct engine *engine, struct thread *thread,
     struct process *process = thread->process;
     process->paused = event->operation == OTF2_MEASUREMENT_OFF;
     process->private->has_paused = engine->has_paused = true;
-    EMIT(engine, record, thread, event);
+    EMIT(record, thread, event);
     refresh_process(engine, process);
 }
 
@@ -56,7 +56,7 @@ static void read_parameter(struct engine *engine, struct thread *thread, const s
         break;
     default:
         if (is_defined(engine, thread, event->ref, "parameter"))
-            EMIT(engine, record, thread, event);
+            EMIT(record, thread, event);
     }
 }
 
@@ -66,7 +66,7 @@ static void read_text(struct engine *engine, struct thread *thread, const struct
         !is_defined(engine, thread, (uint32_t)event->id, "string"))
         return;
     if (model_parameter(&engine->model, event) != PARAMETER_TASK_LABEL) {
-        EMIT(engine, record, thread, event);
+        EMIT(record, thread, event);
         return;
     }
     thread->task->label =
@@ -86,7 +86,7 @@ static void read_metric(struct engine *engine, const struct thread *thread,
     for (unsigned i = 0; i < MIN(event->count, metrics[class].count); i++) {
         struct metric_value value = {metrics[class].members[i], event_metric(event, i)};
         if (is_defined(engine, thread, value.member, "metric"))
-            EMIT(engine, metric, thread, &value);
+            EMIT(metric, thread, &value);
     }
 }
 
@@ -94,7 +94,7 @@ static void read_one_sided(struct engine *engine, struct thread *thread, const s
 {
     if (thread->kind != THREAD_STREAM) {
         if (is_defined(engine, thread, event->ref, "window"))
-            EMIT(engine, record, thread, event);
+            EMIT(record, thread, event);
         return;
     }
     if (event->kind != EVENT_RMA_COMPLETE)
@@ -152,7 +152,7 @@ static inline void interpret(struct engine *engine, struct thread *thread,
     case EVENT_RMA_COLLECTIVE_BEGIN:
     case EVENT_RMA_COLLECTIVE_END:
     case EVENT_IO_BEGIN:
-    case EVENT_IO_COMPLETE:         EMIT(engine, record, thread, event); break;
+    case EVENT_IO_COMPLETE:         EMIT(record, thread, event); break;
     default:                        break;
     }
     /* clang-format on */
@@ -182,7 +182,7 @@ static void end_thread(struct engine *engine, struct thread *thread)
     if (--process->private->running)
         return;
     process->end = engine->model.now;
-    EMIT(engine, process_end, thread, process);
+    EMIT(process_end, thread, process);
     for (uint32_t i = 0; i < process->thread_count; i++)
         process->threads[i].alive = false;
     refresh_process(engine, process);

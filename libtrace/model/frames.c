@@ -61,7 +61,7 @@ void status_refresh(struct engine *engine, struct thread *thread)
         return;
     account_work(engine, thread);
     thread->status = next;
-    EMIT(engine, status, thread, &before);
+    EMIT(status, thread, &before);
     thread->since = engine->model.now;
 }
 
@@ -80,14 +80,14 @@ void frame_push(struct engine *engine, struct thread *thread, const struct frame
     *frame = *saved;
     frame->begin = engine->model.now;
     frame->resumed = true;
-    EMIT(engine, enter, thread, frame);
+    EMIT(enter, thread, frame);
 }
 
 void frame_pop(struct engine *engine, struct thread *thread, bool interrupted)
 {
     struct frame *frame = &thread->frames[thread->depth - 1];
     frame->interrupted = interrupted;
-    EMIT(engine, leave, thread, frame);
+    EMIT(leave, thread, frame);
     if (thread->finishing)
         messages_end_sends(engine, thread);
     thread->depth--;
@@ -166,7 +166,7 @@ void frame_enter(struct engine *engine, struct thread *thread, uint32_t index,
         read_call_attributes(engine, thread, frame, event);
     if (synchronises(region))
         dependences_synchronise(engine, thread, region, false, false);
-    EMIT(engine, enter, thread, frame);
+    EMIT(enter, thread, frame);
     status_refresh(engine, thread);
 }
 

@@ -29,7 +29,7 @@ void lock_acquire(struct engine *engine, struct thread *thread, const struct eve
     /* A runtime may report a release after the next thread has the lock. */
     if (lock->open.thread)
         end_hold(lock, engine->model.now);
-    EMIT(engine, lock_acquire, thread, lock);
+    EMIT(lock_acquire, thread, lock);
     lock->open =
         (struct hold){thread, innermost_region(thread), thread->task->id, engine->model.now, 0};
 }
@@ -39,5 +39,5 @@ void lock_release(struct engine *engine, struct thread *thread, const struct eve
     struct lock *lock = lock_of(thread, event);
     if (lock->open.thread == thread)
         end_hold(lock, engine->model.now);
-    EMIT(engine, lock_release, thread, lock);
+    EMIT(lock_release, thread, lock);
 }

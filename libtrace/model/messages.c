@@ -29,7 +29,7 @@ static void settle(struct engine *engine, struct message *message, enum message_
         message->fate = fate;
     }
     if (fate == MESSAGE_MATCHED && message->send_end.thread && !message->sending)
-        EMIT(engine, send_end, message->send_end.thread, message);
+        EMIT(send_end, message->send_end.thread, message);
     free_if_done(message);
 }
 
@@ -164,7 +164,7 @@ void messages_end_sends(struct engine *engine, struct thread *thread)
         thread->finishing = message->next_finishing;
         message->send_end = call;
         if (message->settled && message->fate == MESSAGE_MATCHED)
-            EMIT(engine, send_end, thread, message);
+            EMIT(send_end, thread, message);
         stop_sending(message);
     }
 }
@@ -187,7 +187,7 @@ void message_send(struct engine *engine, struct thread *thread, const struct eve
     message->send = current_call(engine, thread);
     message->sending = true;
     message->shown = is_selected(engine, thread);
-    EMIT(engine, send, thread, message);
+    EMIT(send, thread, message);
     if (envelope.receiver)
         channel_add_send(engine, channel_at(&envelope), message);
     else

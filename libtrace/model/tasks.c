@@ -78,7 +78,7 @@ void task_create(struct engine *engine, struct thread *thread, const struct even
     task->team->references++;
     id_map_put(&process->tasks, key, task);
     thread->creating = key;
-    EMIT(engine, task_create, thread, task);
+    EMIT(task_create, thread, task);
 }
 
 /* Takes the running task, which has no frames there, off the thread. */
@@ -113,7 +113,7 @@ static void start(struct engine *engine, struct thread *thread, struct task *tas
     }
     task->started = moment_now(engine, thread);
     task->team->offloaded += (task->flags & TASK_TARGET) != 0;
-    EMIT(engine, task_start, thread, task);
+    EMIT(task_start, thread, task);
 }
 
 static void host(struct engine *engine, struct thread *thread, struct task *task)
@@ -212,7 +212,7 @@ void task_mark(struct engine *engine, struct thread *thread, enum parameter mark
         end_body(engine, task);
         task->detached = moment_now(engine, thread);
         task->team->detached++;
-        EMIT(engine, task_detach, thread, task);
+        EMIT(task_detach, thread, task);
     }
 }
 
@@ -231,7 +231,7 @@ static void end_task(struct engine *engine, const struct thread *thread, struct 
         task->parent->children_depth = MAX(task->parent->children_depth, task->depth);
     }
     dependences_release(engine, thread, task);
-    EMIT(engine, task_end, thread, task);
+    EMIT(task_end, thread, task);
     /* An ended task needs its parent no more, and a long chain of them must not pile up. */
     task_release(engine, g_steal_pointer(&task->parent));
     task_release(engine, task);

@@ -5,7 +5,7 @@ void team_release(struct engine *engine, struct team *team)
 {
     if (--team->references)
         return;
-    EMIT(engine, team_gone, team->fork.thread, team);
+    EMIT(team_gone, team->fork.thread, team);
     RECYCLE(team);
 }
 
@@ -68,7 +68,7 @@ void team_fork(struct engine *engine, struct thread *thread, const struct event 
     team->encountering->references++;
     team->outer_fork = thread->forked;
     thread->forked = team;
-    EMIT(engine, fork, thread, team);
+    EMIT(fork, thread, team);
     status_refresh(engine, thread);
     call_members(engine, team, true);
 }
@@ -80,7 +80,7 @@ static void end_fork(struct engine *engine, struct thread *thread)
     if (team->begun < team->size)
         call_members(engine, team, false);
     team->encountering->depth = MAX(team->encountering->depth, team->depth);
-    EMIT(engine, join, thread, team);
+    EMIT(join, thread, team);
     task_release(engine, g_steal_pointer(&team->encountering));
     team_release(engine, team);
 }
@@ -149,7 +149,7 @@ void team_begin(struct engine *engine, struct thread *thread, const struct event
     thread->called = false;
     push_implicit_task(thread, team, member);
     thread->task->started = moment_now(engine, thread);
-    EMIT(engine, team_begin, thread, thread->task);
+    EMIT(team_begin, thread, thread->task);
     status_refresh(engine, thread);
 }
 
@@ -160,7 +160,7 @@ static void end_member(struct engine *engine, struct thread *thread)
     account_work(engine, thread);
     task->team->ended++;
     task->team->depth = MAX(task->team->depth, task->depth);
-    EMIT(engine, team_end, thread, task);
+    EMIT(team_end, thread, task);
     thread->task = task->below;
     task_release(engine, task);
 }

@@ -102,18 +102,18 @@ G_GNUC_NO_INLINE static bool read_attributes(struct cursor *cursor, const struct
     if (!at)
         return false;
     uint64_t found[ATTRIBUTE_COUNT + 1], count = record_number(&at);
-    event->attributes = 0;
+    uint32_t present = 0;
     for (; count && at < file->at; count--) {
         uint32_t index = RESOLVE(ATTRIBUTE, ATTRIBUTE, record_number(&at));
         unsigned attribute = index == DEF_NONE ? ATTRIBUTE_COUNT : decoding->attributes[index];
         found[attribute] = read_attribute_value(cursor, decoding, &at);
-        event->attributes |= 1u << attribute;
+        present |= 1u << attribute;
     }
     if (count || at > file->at)
         return record_file_damaged(file, "an attribute list is not valid", error);
-    event->attributes &= ~(1u << ATTRIBUTE_COUNT);
-    for (unsigned attribute = 0; event->attributes >> attribute; attribute++)
-        if (event_has(event, attribute))
+    event->attributes = present &= ~(1u << ATTRIBUTE_COUNT);
+    for (unsigned attribute = 0; present >> attribute; attribute++)
+        if (present >> attribute & 1)
             (*values)++->number = found[attribute];
     return advance(cursor, error) &&
            (*file->at >= MARK_FIRST_EVENT ||

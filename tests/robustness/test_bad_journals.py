@@ -1,5 +1,6 @@
 """A journal that cannot be decoded gives an error that names it, and stays where it is."""
 import os
+import struct
 
 import pytest
 
@@ -43,6 +44,23 @@ def test_damage(out, journal, damage):
         message = harness.weft(command, out, status=1).stderr
         assert str(journal) in message and cause in message
     assert journal.exists() and jobs.visible(out) == ["journals"]
+
+
+def append_to_main_thread(journal, records):
+    """Its live block follows the header and that of the definitions."""
+    block = 2 * jobs.BLOCK
+    (used,) = struct.unpack_from("<I", journal.read_bytes(), block + 12)
+    jobs.patch(journal, block + 24 + used, f"{len(records)}s", records)
+    jobs.patch(journal, block + 12, "<I", used + len(records))
+
+
+@pytest.mark.parametrize("inner, status", [(1001, 0), (1000, 1)])
+def test_a_fork_may_not_have_the_number_of_an_open_team(out, journal, inner, status):
+    fork, primary_begin = 33, 34
+    for number in 1000, inner:
+        append_to_main_thread(
+            journal, struct.pack("<IIHHBIH", fork, number, 1, 0, 0, primary_begin, 1))
+    assert ("forks twice" in harness.weft("merge", out, status=status).stderr) == bool(status)
 
 
 def test_a_lost_launch_file_costs_only_the_topology(out, counts, journal):

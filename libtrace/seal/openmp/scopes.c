@@ -18,7 +18,7 @@ ALWAYS_INLINE const struct frame *find_worksharing(const struct seal_thread *thr
 
 /* Worksharing holds no barrier and no other worksharing. So one that is still open had an end
  * that the runtime does not report: it was cancelled, or it is a `single` from GCC. */
-static bool ends_worksharing(enum construct construct)
+static inline bool ends_worksharing(enum construct construct)
 {
     return is_worksharing(construct) || (constructs[construct].activity == ACTIVITY_BARRIER &&
                                          construct != CONSTRUCT_RUNTIME_BARRIER);
@@ -53,8 +53,7 @@ void seal_join_barrier(struct seal_thread *thread, const struct record_join_barr
         seal_enter_construct(thread, CONSTRUCT_JOIN_BARRIER, member->team->site);
 }
 
-G_GNUC_NO_INLINE static void begin(struct seal_thread *thread, enum construct construct,
-                                   site_id site)
+ALWAYS_INLINE void begin(struct seal_thread *thread, enum construct construct, site_id site)
 {
     if (construct >= CONSTRUCT_COUNT) {
         seal_reject(thread->sealer, "construct %u is unknown", construct);
@@ -98,17 +97,22 @@ void seal_short_chunk(struct seal_thread *thread, const struct record_short_chun
     seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
 }
 
+ALWAYS_INLINE void begin_with_chunk(struct seal_thread *thread, enum construct construct,
+                                    site_id site, struct record_chunk chunk)
+{
+    begin(thread, construct, site);
+    if (chunk.iterations)
+        seal_chunk(thread, &chunk);
+}
+
 void seal_static_begin(struct seal_thread *thread, const struct record_static_begin *record)
 {
-    begin(thread, record->construct, record->site);
-    if (record->iterations)
-        seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
+    begin_with_chunk(thread, record->construct, record->site,
+                     (struct record_chunk){record->first, record->iterations});
 }
 
 void seal_small_loop(struct seal_thread *thread, const struct record_small_loop *record)
 {
-    end_worksharing(thread);
-    seal_enter_construct(thread, CONSTRUCT_LOOP_STATIC, record->site);
-    if (record->iterations)
-        seal_chunk(thread, &(struct record_chunk){record->first, record->iterations});
+    begin_with_chunk(thread, CONSTRUCT_LOOP_STATIC, record->site,
+                     (struct record_chunk){record->first, record->iterations});
 }

@@ -95,13 +95,6 @@ static inline void task_clear(struct task *task)
     g_clear_pointer(&task->awaited, g_array_unref);
 }
 
-/* What a worker_again stands for. */
-static inline struct record_worker_begin begin_after(struct record_worker_begin last)
-{
-    last.number = next_team_number(last.number);
-    return last;
-}
-
 /* teams.c */
 void teams_cut(struct sealer *sealer);
 void team_free(void *pointer);

@@ -271,7 +271,7 @@ struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor)
 
 void journal_cursor_release(struct journal_cursor *cursor)
 {
-    g_clear_pointer(&cursor->block, g_free);
+    g_clear_pointer(&cursor->block, g_aligned_free);
 }
 
 bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
@@ -282,8 +282,9 @@ bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
 
 static bool read_full_block(struct journal_cursor *cursor, off_t offset, GError **error)
 {
+    /* Some CPUs copy three times as slowly to where malloc() starts, 16 bytes into a page. */
     if (!cursor->block)
-        cursor->block = g_malloc0(sizeof(struct block) + 1);
+        cursor->block = g_aligned_alloc0(1, sizeof(struct block) + 1, CACHE_LINE);
     struct block *block = cursor->block;
     if (!read_at(cursor->journal->descriptor, block, sizeof *block, offset))
         return fail_to_read(cursor->journal, error);

@@ -9,7 +9,7 @@
 
 struct batch {
     unsigned count; /* 0 after the last event */
-    _Alignas(64) struct event events[BATCH_EVENTS];
+    _Alignas(CACHE_LINE) struct event events[BATCH_EVENTS];
     union event_value values[BATCH_EVENTS];
 };
 

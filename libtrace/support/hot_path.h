@@ -1,6 +1,8 @@
 /* Hints for the code that runs once for each event. */
 #pragma once
 
+#define CACHE_LINE 64
+
 /* A step that stays a call forces its caller's state into memory. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 

@@ -103,12 +103,13 @@ static void start(struct sealer *sealer)
 {
     struct openmp_sealer *openmp = sealer->openmp = g_new0(struct openmp_sealer, 1);
     openmp->locations_group = DEF_NONE;
+    TAILQ_INIT(&openmp->teams);
 }
 
 static void finish(struct sealer *sealer)
 {
     struct openmp_sealer *openmp = sealer->openmp;
-    if (openmp->teams.length)
+    if (!TAILQ_EMPTY(&openmp->teams))
         seal_mark_cut(sealer, "it exited inside a parallel region");
     if (openmp->tasks.count)
         seal_mark_cut(sealer, "it exited before all its tasks had completed");
@@ -143,8 +144,8 @@ static void release(struct sealer *sealer)
         g_array_unref(state->dependences);
         g_free(state);
     }
-    for (GList *link; (link = g_queue_pop_head_link(&openmp->teams));)
-        team_free(link->data);
+    for (struct team *team; (team = TAILQ_FIRST(&openmp->teams)); team_free(team))
+        TAILQ_REMOVE(&openmp->teams, team, link);
     id_map_clear(task_table_gather(&openmp->tasks), task_free);
     id_map_clear(&openmp->splitters, NULL);
     id_map_clear(&openmp->locks, g_free);

@@ -50,7 +50,7 @@ void seal_join_barrier(struct seal_thread *thread, const struct record_join_barr
     const struct membership *member = openmp_of(thread)->membership;
     end_worksharing(thread);
     if (member)
-        seal_enter_construct(thread, CONSTRUCT_JOIN_BARRIER, member->team->site);
+        team_enter(thread, member->team, CONSTRUCT_JOIN_BARRIER, &member->team->barrier_region);
 }
 
 ALWAYS_INLINE void begin(struct seal_thread *thread, enum construct construct, site_id site)

@@ -6,6 +6,8 @@
 #include "libtrace/seal/openmp/task_table.h"
 #include "libtrace/support/id_list.h"
 
+#include <sys/queue.h>
+
 struct task {
     uint64_t id; /* generation 0: an implicit task */
     /* OTF2's name for it, with the generation. */
@@ -36,9 +38,10 @@ struct team {
     uint32_t number; /* among those of its forker */
     struct seal_thread *forker;
     struct team *outer_fork; /* the forker's enclosing one */
-    GList link;              /* in openmp_sealer.teams */
-    uint32_t comm;           /* DEF_NONE until the members are known */
+    TAILQ_ENTRY(team) link;  /* in openmp_sealer.teams */
+    uint32_t comm;           /* once `size` is known */
     uint32_t parent_comm;
+    uint32_t region, barrier_region; /* DEF_NONE until they are needed */
     uint64_t fork_time, end_time;
     uint32_t size, capacity;
     struct membership *members;
@@ -68,7 +71,7 @@ struct openmp_seal_thread {
 struct openmp_sealer {
     uint32_t locations_group; /* DEF_NONE in a program without OpenMP */
     uint64_t *locations;
-    GQueue teams; /* in the order of their forks */
+    TAILQ_HEAD(team_list, team) teams; /* in the order of their forks */
     struct id_map splitters, locks;
     struct team *spare_teams; /* linked through `outer_fork` */
     struct task *spare_tasks; /* linked through `beneath` */
@@ -93,6 +96,15 @@ static inline void task_clear(struct task *task)
 {
     g_clear_pointer(&task->children, dependence_graph_free);
     g_clear_pointer(&task->awaited, g_array_unref);
+}
+
+/* Looks the region up only for the first member. */
+ALWAYS_INLINE void team_enter(struct seal_thread *thread, const struct team *team,
+                              enum construct construct, uint32_t *region)
+{
+    if (UNLIKELY(*region == DEF_NONE))
+        *region = seal_construct_region(thread->sealer, construct, team->site);
+    seal_enter(thread, (struct frame){*region, construct, team->site});
 }
 
 /* teams.c */

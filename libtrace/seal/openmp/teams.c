@@ -35,6 +35,20 @@ static struct team *with_number(struct team *team, uint32_t number)
     return team;
 }
 
+/* It has most likely served the same construct before, and then keeps its regions. */
+static struct team *take_spare_team(struct openmp_sealer *openmp, const struct record_fork *record)
+{
+    struct team *team = openmp->spare_teams ? openmp->spare_teams : g_new0(struct team, 1);
+    if (!team->forker || team->site != record->site || team->is_league != record->is_league)
+        team->region = team->barrier_region = DEF_NONE;
+    openmp->spare_teams = team->outer_fork;
+    team->site = record->site;
+    team->is_league = record->is_league;
+    team->fork_time = team->end_time = team->size = 0;
+    team->is_shown = team->has_ended = false;
+    return team;
+}
+
 void seal_fork(struct seal_thread *thread, const struct record_fork *record)
 {
     struct openmp_sealer *openmp = thread->sealer->openmp;
@@ -46,22 +60,15 @@ void seal_fork(struct seal_thread *thread, const struct record_fork *record)
         seal_reject(thread->sealer, "thread %u forks twice", thread->index);
         return;
     }
-    struct team *team = openmp->spare_teams ? openmp->spare_teams : g_new0(struct team, 1);
-    openmp->spare_teams = team->outer_fork;
-    *team =
-        (struct team){.number = record->number,
-                      .forker = thread,
-                      .outer_fork = outer,
-                      .link.data = team,
-                      .parent_comm = state->membership ? state->membership->team->comm : DEF_NONE,
-                      .capacity = team->capacity,
-                      .members = team->members,
-                      .site = record->site,
-                      .requested = record->requested,
-                      .is_league = record->is_league};
+    struct team *team = take_spare_team(openmp, record);
+    team->number = record->number;
+    team->forker = thread;
+    team->outer_fork = outer;
+    team->parent_comm = state->membership ? state->membership->team->comm : DEF_NONE;
+    team->requested = record->requested;
     state->fork = team;
     state->last_fork = record->number;
-    g_queue_push_tail_link(&openmp->teams, &team->link);
+    TAILQ_INSERT_TAIL(&openmp->teams, team, link);
     if (!thread->sealer->is_paused)
         write_fork(team);
 }
@@ -131,7 +138,7 @@ static void write_begin(struct membership *member)
         seal_after(thread, member->team->fork_time);
     WRITE(thread, ThreadTeamBegin, member->team->comm);
     thread->stack = &member->implicit.stack;
-    seal_enter_construct(thread, construct_of(member->team), member->team->site);
+    team_enter(thread, member->team, construct_of(member->team), &member->team->region);
     thread->stack = running_stack;
 }
 
@@ -264,7 +271,7 @@ static void join(struct team *team, bool is_cut)
     if (team->is_shown)
         WRITE(thread, ThreadJoin, OTF2_PARADIGM_OPENMP);
     thread->openmp->fork = team->outer_fork;
-    g_queue_unlink(&openmp->teams, &team->link);
+    TAILQ_REMOVE(&openmp->teams, team, link);
     team->outer_fork = openmp->spare_teams;
     openmp->spare_teams = team;
 }
@@ -277,14 +284,14 @@ void seal_join(struct seal_thread *thread, const struct record_join *record)
 
 void teams_cut(struct sealer *sealer)
 {
-    while (sealer->openmp->teams.tail && !sealer->error)
-        join(sealer->openmp->teams.tail->data, true);
+    while (!TAILQ_EMPTY(&sealer->openmp->teams) && !sealer->error)
+        join(TAILQ_LAST(&sealer->openmp->teams, team_list), true);
 }
 
 void openmp_show_teams(struct seal_thread *thread)
 {
-    for (GList *link = thread->sealer->openmp->teams.head; link; link = link->next) {
-        struct team *team = link->data;
+    for (struct team *team = TAILQ_FIRST(&thread->sealer->openmp->teams); team;
+         team = TAILQ_NEXT(team, link)) {
         if (team->is_shown || team->has_ended)
             continue;
         seal_after(team->forker, thread->time - (team->forker == thread));

@@ -133,6 +133,15 @@ def median_added(samples, untraced):
     return Sample(*map(statistics.median, zip(*rounds)))
 
 
+def is_peer(tool):
+    return tool not in ("untraced", "weft", FLOOR)
+
+
+def is_worth_another_run(tool, runs):
+    """Not if the tool has failed, or is a peer that has recorded nothing."""
+    return all(run and (run.size >= 1 or not is_peer(tool)) for run in runs)
+
+
 def print_rows(name, workload, samples, events):
     untraced = samples.pop("untraced")
     base = statistics.median(sample.in_run for sample in untraced)
@@ -145,10 +154,9 @@ def print_rows(name, workload, samples, events):
             continue
         row = (f"{'':17} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
                f"{added.size:8.0f} {events.get(tool, ''):>7} {added.memory:7.1f}")
-        is_peer = tool not in ("weft", FLOOR)
-        if is_peer and added.size < 1:
+        if is_peer(tool) and added.size < 1:
             row += "   records nothing"
-        elif is_peer and ours:
+        elif is_peer(tool) and ours:
             row += f" {ours.in_run / added.in_run:7.2f} {ours.total / added.total:6.2f}"
             if tool == "EZTrace" and workload.goal:
                 row += f"   goals {workload.goal}, 0.5"
@@ -187,13 +195,12 @@ def main():
     for name in names:
         workload = workloads[name]
         operations = max(1, int(workload.operations * options.scale))
-        samples = {tool: [] for tool in tools}
+        samples = {tool: [] for tool in tools if tool != FLOOR or workload.goal}
         for _ in range(options.rounds):
-            for tool, prefix in tools.items():
-                if None not in samples[tool]:
-                    samples[tool].append(measure(workload, prefix, operations, options.folder))
-        events = {tool: count_events(workload, prefix, options.folder)
-                  for tool, prefix in tools.items()
+            for tool, runs in samples.items():
+                if is_worth_another_run(tool, runs):
+                    runs.append(measure(workload, tools[tool], operations, options.folder))
+        events = {tool: count_events(workload, tools[tool], options.folder) for tool in samples
                   if options.events and tool not in ("untraced", FLOOR) and all(samples[tool])}
         print_rows(name, workload, samples, events)
 

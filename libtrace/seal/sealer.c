@@ -34,13 +34,15 @@ void seal_mark_cut(struct sealer *sealer, const char *format, ...)
     va_end(arguments);
 }
 
+/* No name comes twice, so none is looked up. There is one for each communicator. */
 static void define_property(struct sealer *sealer, const char *name, OTF2_Type type,
                             OTF2_AttributeValue value)
 {
     definitions_add_location_group_property(
         sealer->definitions,
         (struct def_location_group_property){
-            sealer->process, definitions_intern(sealer->definitions, name), type, value});
+            sealer->process, definitions_add_string(sealer->definitions, (struct def_string){name}),
+            type, value});
 }
 
 void seal_number_property(struct sealer *sealer, const char *name, uint64_t value)

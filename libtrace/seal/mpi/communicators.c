@@ -13,7 +13,8 @@ uint64_t mpi_mix(uint64_t hash, uint64_t value)
 
 void mpi_key_property(struct sealer *sealer, const char *prefix, uint32_t id, uint64_t key)
 {
-    g_autofree char *name = g_strdup_printf("%s%" PRIu32, prefix, id);
+    char name[64];
+    g_snprintf(name, sizeof name, "%s%" PRIu32, prefix, id);
     seal_number_property(sealer, name, key);
 }
 

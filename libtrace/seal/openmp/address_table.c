@@ -4,9 +4,10 @@
 
 #define ADDRESS_MASK ((UINT64_C(1) << 59) - 1)
 /* Neighbouring array elements get neighbouring slots, which spares most cache misses. */
-#define NEIGHBOUR_BITS 3
+#define NEIGHBOUR_BITS 4
 /* Past the neighbours, whose slots are likely to be taken too. Odd, so that it reaches all. */
 #define PROBE_STEP ((1 << NEIGHBOUR_BITS) + 1)
+#define PREFETCH_DISTANCE 64
 
 static uint32_t hash_of(uint64_t address)
 {
@@ -36,6 +37,19 @@ static void index_access(struct address_table *table, uint32_t position)
     table->slots[at] = (hash & ~mask) | (position + 1);
 }
 
+static void index_all(struct address_table *table)
+{
+    size_t mask = ((size_t)1 << table->bits) - 1;
+    for (uint32_t position = 0; position < table->count; position++) {
+        if (position + PREFETCH_DISTANCE < table->count)
+            __builtin_prefetch(
+                &table
+                     ->slots[hash_of(table->accesses[position + PREFETCH_DISTANCE].address) & mask],
+                true);
+        index_access(table, position);
+    }
+}
+
 static size_t capacity_of(unsigned bits)
 {
     return ((size_t)1 << bits) * 5 / 8;
@@ -48,8 +62,7 @@ struct access *address_table_add(struct address_table *table, uint64_t address)
         g_free(table->slots);
         table->accesses = g_renew(struct access, table->accesses, capacity_of(table->bits));
         table->slots = g_new0(uint32_t, (size_t)1 << table->bits);
-        for (uint32_t position = 0; position < table->count; position++)
-            index_access(table, position);
+        index_all(table);
     }
     table->accesses[table->count] = (struct access){.address = address & ADDRESS_MASK};
     index_access(table, table->count);

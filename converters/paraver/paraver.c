@@ -69,10 +69,13 @@ static bool begin_view(struct conversion *conversion, enum view_kind kind, GErro
     g_autofree char *path = folder_trace_path(&conversion->folder, kind);
     struct timeline *timeline =
         timeline_new(path, conversion->input.model, format_of(conversion, kind), error);
-    if (timeline)
-        prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
-                         kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
-    return timeline;
+    if (!timeline)
+        return false;
+    prv_records_init(&view->records, timeline, conversion->input.model, view->layout,
+                     kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
+    if (kind == VIEW_THREAD)
+        prv_split_long_rests(&view->records);
+    return true;
 }
 
 static bool write_view(struct conversion *conversion, enum view_kind kind, GError **error)

@@ -167,8 +167,6 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
                                     .rows = g_new(struct prv_row, count),
                                     .row_count = count,
                                     .now = model->from,
-                                    .steps_between_splits =
-                                        MAX(FEWEST_STEPS_BETWEEN_SPLITS, STEPS_FOR_A_ROW * count),
                                     .touched = g_new(struct prv_row *, count)};
     g_autofree struct place *places = layout_places(layout);
     for (uint32_t i = 0; i < count; i++) {
@@ -180,6 +178,12 @@ void prv_records_init(struct prv_records *records, struct timeline *timeline,
         set_place(row, places[i]);
     }
     mark_application(records, 1);
+}
+
+void prv_split_long_rests(struct prv_records *records)
+{
+    records->steps_between_splits =
+        MAX(FEWEST_STEPS_BETWEEN_SPLITS, STEPS_FOR_A_ROW * records->row_count);
 }
 
 void prv_finish(struct prv_records *records)

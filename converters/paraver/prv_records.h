@@ -27,7 +27,7 @@ struct prv_records {
     uint64_t now;
     struct prv_row **touched; /* at `now` */
     uint32_t touched_count;
-    uint32_t steps, steps_between_splits; /* of `now` */
+    uint64_t steps, steps_between_splits; /* of `now`; 0 for no splits */
     uint64_t last_split;
     uint64_t types_used; /* a bit for each event_type in the file */
 };
@@ -35,6 +35,8 @@ struct prv_records {
 void prv_records_init(struct prv_records *records, struct timeline *timeline,
                       const struct model *model, const struct layout *layout,
                       enum prv_state first_state);
+/* For a file that may be written before the run has ended. */
+void prv_split_long_rests(struct prv_records *records);
 void prv_records_clear(struct prv_records *records);
 
 /* Makes `time` the present, and writes what happened before. */

@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define MERGED_BYTES_AT_A_TIME (1 << 20)
+#define CACHED_BYTES (512 << 20)
+#define BYTES_BETWEEN_RELEASES (32 << 20)
 
 struct merge {
     FILE *old; /* NULL unless a merge is under way */
@@ -23,7 +25,8 @@ struct merge {
 struct draft_file {
     struct draft *draft;
     int descriptor;
-    off_t preface_size, size;
+    off_t preface_size, size, released;
+    GThreadPool *releaser;
     struct merge merge;
 };
 
@@ -36,6 +39,7 @@ static bool create_file(struct draft_file *file, GError **error)
 {
     file->descriptor = open(file->draft->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     file->size = file->preface_size;
+    file->released = CACHED_BYTES;
     return file->descriptor >= 0 || fail_to_write(file, error);
 }
 
@@ -58,8 +62,15 @@ static void clear_merge(struct merge *merge)
     g_clear_pointer(&merge->merged, g_byte_array_unref);
 }
 
+static void stop_releasing(struct draft_file *file)
+{
+    if (file->releaser)
+        g_thread_pool_free(g_steal_pointer(&file->releaser), true, true);
+}
+
 void draft_file_free(struct draft_file *file)
 {
+    stop_releasing(file);
     clear_merge(&file->merge);
     if (file->descriptor >= 0)
         close(file->descriptor);
@@ -83,8 +94,27 @@ void draft_file_keep_room(struct draft_file *file, size_t preface_size)
     file->size = file->preface_size = (off_t)preface_size;
 }
 
+static void release_up_to(void *end, void *file)
+{
+    posix_fadvise(((struct draft_file *)file)->descriptor, CACHED_BYTES,
+                  (off_t)GPOINTER_TO_SIZE(end) - CACHED_BYTES, POSIX_FADV_DONTNEED);
+}
+
+/* A huge file would only fill the page cache and then stall in its write-back. This starts that
+ * early, and lets the pages that are on disk serve again. A slow disk holds up no other thread. */
+static void spare_the_cache(struct draft_file *file)
+{
+    if (file->size < file->released + BYTES_BETWEEN_RELEASES)
+        return;
+    if (!file->releaser)
+        file->releaser = g_thread_pool_new(release_up_to, file, 1, true, NULL);
+    file->released = file->size;
+    g_thread_pool_push(file->releaser, GSIZE_TO_POINTER(file->released), NULL);
+}
+
 static bool write_at_end(struct draft_file *file, const GByteArray *bytes, GError **error)
 {
+    spare_the_cache(file);
     file->size += bytes->len;
     return write_fully(file->descriptor, bytes->data, bytes->len, file->size - bytes->len) ||
            fail_to_write(file, error);
@@ -137,6 +167,7 @@ bool draft_file_append(struct draft_file *file, const GByteArray *bytes, GError 
 
 bool draft_file_begin_merge(struct draft_file *file, line_clock *time_of, GError **error)
 {
+    stop_releasing(file);
     if (lseek(file->descriptor, file->preface_size, SEEK_SET) < 0 ||
         unlink(file->draft->path) != 0 || !(file->merge.old = fdopen(file->descriptor, "r")))
         return fail_to_write(file, error);
@@ -157,6 +188,7 @@ bool draft_file_close(struct draft_file *file, const GByteArray *preface, GError
     g_assert(preface->len == file->preface_size);
     if (!write_fully(file->descriptor, preface->data, preface->len, 0))
         return fail_to_write(file, error);
+    stop_releasing(file);
     /* Network file systems report a full disk only now. */
     int closed = close(file->descriptor);
     file->descriptor = -1;

@@ -21,16 +21,17 @@ static struct handle_node *find(struct handle_node *node, uint64_t handle)
 
 void *handle_table_get(struct handle_table *table, uint64_t handle)
 {
-    const struct handle_node *node = find(*bucket_of(table, handle), handle);
+    struct handle_node *node = find(*bucket_of(table, handle), handle);
     return node ? node->value : NULL;
 }
 
-static struct handle_node *node_for(_Atomic(struct handle_node *) *bucket, uint64_t handle)
+static struct handle_node *node_for(_Atomic(struct handle_node *) *bucket, uint64_t handle,
+                                    size_t size)
 {
     struct handle_node *node = find(*bucket, handle);
     if (!node)
         node = find(*bucket, 0);
-    if (!node && (node = calloc(1, sizeof *node))) {
+    if (!node && (node = calloc(1, sizeof *node + size))) {
         node->next = *bucket;
         *bucket = node;
     }
@@ -40,13 +41,10 @@ static struct handle_node *node_for(_Atomic(struct handle_node *) *bucket, uint6
 void *handle_table_put(struct handle_table *table, uint64_t handle, const void *value, size_t size)
 {
     pthread_mutex_lock(&lock);
-    struct handle_node *node = node_for(bucket_of(table, handle), handle);
-    void *copy = node ? malloc(size) : NULL;
-    if (copy) {
-        free(node->value);
-        node->value = memcpy(copy, value, size);
+    struct handle_node *node = node_for(bucket_of(table, handle), handle, size);
+    void *copy = node ? memcpy(node->value, value, size) : NULL;
+    if (node)
         node->handle = handle;
-    }
     pthread_mutex_unlock(&lock);
     if (!copy)
         recorder_stop(ENOMEM, clock_now());
@@ -59,10 +57,7 @@ void handle_table_remove(struct handle_table *table, uint64_t handle)
         return;
     pthread_mutex_lock(&lock);
     struct handle_node *node = find(*bucket_of(table, handle), handle);
-    if (node) {
-        free(node->value);
-        node->value = NULL;
+    if (node)
         node->handle = 0;
-    }
     pthread_mutex_unlock(&lock);
 }

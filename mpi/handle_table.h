@@ -13,8 +13,8 @@
 /* Reused but never freed, since other threads may be walking past. */
 struct handle_node {
     _Atomic uint64_t handle; /* 0 in a free node */
-    void *value;
     struct handle_node *next;
+    uint64_t value[];
 };
 
 /* A zeroed table is empty. */
@@ -24,7 +24,8 @@ struct handle_table {
 
 /* NULL if there is none. */
 void *handle_table_get(struct handle_table *table, uint64_t handle);
-/* Stores a copy and returns it. Without memory it stops the recording and returns NULL. */
+/* Stores a copy and returns it. All values of a table have one size. Without memory it stops the
+ * recording and returns NULL. */
 void *handle_table_put(struct handle_table *table, uint64_t handle, const void *value, size_t size);
 void handle_table_remove(struct handle_table *table, uint64_t handle);
 

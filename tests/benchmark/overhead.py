@@ -195,7 +195,7 @@ def main():
     for name in names:
         workload = workloads[name]
         operations = max(1, int(workload.operations * options.scale))
-        samples = {tool: [] for tool in tools if tool != FLOOR or workload.goal}
+        samples = {tool: [] for tool in tools if tool != FLOOR or workload.compiler == "clang"}
         for _ in range(options.rounds):
             for tool, runs in samples.items():
                 if is_worth_another_run(tool, runs):

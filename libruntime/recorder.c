@@ -63,21 +63,41 @@ void recorder_stop(int cause, uint64_t clock)
                       journal_stop_text(cause));
 }
 
-void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t size,
-                     const void *tail, size_t tail_size)
+static int flush_definitions(void)
 {
-    if (!recorder.journal.header)
-        return;
     SHIELD;
+    return journal_flush_lane(&recorder.journal, &definitions);
+}
+
+static int append_definition(uint8_t kind, uint64_t clock, const void *fields, size_t size,
+                             const void *tail, size_t tail_size)
+{
+    size_t room = EPOCH_RECORD_SIZE + sizeof(record_stamp) + size + tail_size;
     pthread_mutex_lock(&definition_lock);
-    int failure = 0;
-    if (!lane_has_room(&definitions, EPOCH_RECORD_SIZE + sizeof(record_stamp) + size + tail_size))
-        failure = journal_flush_lane(&recorder.journal, &definitions);
+    int failure = lane_has_room(&definitions, room) ? 0 : flush_definitions();
     if (!failure) {
         lane_enter_epoch(&definitions, clock);
         lane_append(&definitions, kind, clock, fields, size, tail, tail_size);
     }
     pthread_mutex_unlock(&definition_lock);
+    return failure;
+}
+
+void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t size,
+                     const void *tail, size_t tail_size)
+{
+    static _Thread_local _Atomic bool is_defining;
+    if (!recorder.journal.header)
+        return;
+    /* Blocking signals would cost more than all the rest, so a handler may find its own thread in
+     * here. One that calls exit() brings only a clock pair, which the trace can do without. */
+    if (atomic_exchange(&is_defining, true)) {
+        if (kind != RECORD_clock_pair)
+            recorder_stop(EDEADLK, clock);
+        return;
+    }
+    int failure = append_definition(kind, clock, fields, size, tail, tail_size);
+    is_defining = false;
     if (failure)
         recorder_stop(failure, clock_now());
 }

@@ -60,6 +60,14 @@ def test_a_handler_may_exit_at_any_moment(out, counts):
         jobs.assert_nothing_lost(out, counts)
 
 
+def test_a_handler_may_exit_while_its_thread_defines_a_name(out):
+    namer = harness.program("robustness/programs/namer.c", "-O2", openmp=False)
+    for _ in range(40):
+        assert not harness.run([*jobs.launcher(out), namer], status=7, timeout=20).stderr
+        harness.weft("check", out)
+        shutil.rmtree(out)
+
+
 def test_a_missing_rank_is_named_and_the_rest_converts(out, counts):
     harness.run([*jobs.launcher(out, ranks=3), jobs.victim(mpi=True), counts, 2, "-"])
     shutil.rmtree(out / "rank-1")

@@ -10,8 +10,8 @@ static _Thread_local unsigned locks_held;
 
 static void note_dependences(struct dependence_list *list, bool continues)
 {
-    NOTE_TAILED(dependences, clock_now(), list->items, list->count * sizeof *list->items,
-                .continues = continues);
+    NOTE_TAILED(dependences, openmp_thread.last_opening, list->items,
+                list->count * sizeof *list->items, .continues = continues);
     list->count = 0;
 }
 

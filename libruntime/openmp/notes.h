@@ -18,6 +18,7 @@ struct openmp_thread {
     uint64_t noted_task;      /* the running task, as far as the journal knows */
     uint64_t last_switch;     /* the task of its last switch record */
     uint64_t scopes_left_out; /* a bit for each open scope, innermost lowest */
+    uint64_t last_opening;    /* the clock of its last scope_begin or task_create */
     uint32_t forks, generation;
     struct record_worker_begin last_begin;
     bool has_had_team;
@@ -99,7 +100,7 @@ static inline bool scope_closes(void)
 static inline void note_scope_begin(enum event_group group, enum construct construct, site_id site)
 {
     if (scope_opens(group))
-        NOTE(scope_begin, clock_now(), construct, site);
+        NOTE(scope_begin, openmp_thread.last_opening = clock_now(), construct, site);
 }
 
 static inline void note_scope_end(enum construct construct)
@@ -128,7 +129,7 @@ static inline uint64_t note_task_create(site_id site, unsigned flags, enum task_
 {
     if (UNLIKELY(!is_recording(GROUP_TASKS)))
         return TASK_UNRECORDED | (uint64_t)site << 8 | flags;
-    uint64_t clock = clock_now();
+    uint64_t clock = openmp_thread.last_opening = clock_now();
     if (UNLIKELY(++openmp_thread.generation == 0))
         recorder_stop(EOVERFLOW, clock);
     NOTE(task_create, clock, site, (uint8_t)flags, origin);

@@ -18,9 +18,14 @@
 
 _Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
+static uint64_t per_sample(uint64_t sum)
+{
+    return sum / MAX(polling.remembered, 1);
+}
+
 static uint64_t mean_period(void)
 {
-    return polling.period_sum / (polling.remembered + !polling.remembered) + 1;
+    return per_sample(polling.period_sum) + 1;
 }
 
 static void grow_wary(uint64_t end, uint64_t delay)
@@ -47,7 +52,7 @@ void polls_heed_success(uint64_t begin, uint64_t end)
 static uint64_t time_inside(uint64_t polls, uint64_t ticks)
 {
     uint64_t readings = MIN(polling.remembered * polling.reading_ticks, polling.inside_sum / 2);
-    return MIN(ticks, polls * (polling.inside_sum - readings) / polling.remembered);
+    return MIN(ticks, per_sample(polls * (polling.inside_sum - readings)));
 }
 
 static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)

@@ -224,11 +224,15 @@ static void detached_outlives_main(void)
 
 static void target_outlives_main(void)
 {
-#pragma omp target nowait
+    static int has_begun;
+#pragma omp target nowait map(has_begun)
     {
-        nap(50);
+        raise_flag(&has_begun);
+        nap(300);
         fact("target ends", now());
     }
+    /* Even untraced, LLVM 19 can hang in an exit that comes before a helper has the task. */
+    await_flag(&has_begun, 1);
     fact("main ends", now());
 }
 

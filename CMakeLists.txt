@@ -21,6 +21,7 @@ target_include_directories(weft_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(weft_options INTERFACE _GNU_SOURCE WEFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(weft_options INTERFACE
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla -Wno-unused-parameter
+  -fno-math-errno # so that rounding is one instruction
   $<$<BOOL:${WEFT_STRICT}>:-Werror>)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

@@ -1,14 +1,15 @@
 #include "libtrace/stream/stream.h"
 
 #include "libtrace/stream/cursor.h"
-#include "libtrace/stream/tournament.h"
+#include "libtrace/stream/lineup.h"
+#include "libtrace/support/hash_slot.h"
 
 #include <unistd.h>
 
 #define BATCHES 8
 #define PREFETCH_DISTANCE 16
-/* The locations share this much for their windows, within the bounds for one. */
-#define WINDOWS_SIZE (128u << 20)
+/* The locations share this much for their windows, within the bounds for their mean. */
+#define WINDOWS_SIZE (256u << 20)
 #define SMALLEST_WINDOW (2u << 10)
 #define LARGEST_WINDOW (64u << 10)
 #define NANOSECONDS_PER_SECOND 1000000000u
@@ -23,8 +24,10 @@ struct stream {
     GHashTable *translations;
     struct cursor *cursors;
     uint32_t count;
-    struct tournament *groups, among_groups;
-    order_key *nodes;
+    struct tournament *groups;
+    order_key *nodes; /* of all groups */
+    struct lineup lineup;
+    order_key next;        /* of the cursor whose turn it is */
     uint32_t turn;         /* how many events the winning group has run ahead */
     uint64_t strict_until; /* no group runs ahead before that time */
     uint64_t start, whole_scale, fraction_scale; /* nanoseconds a tick, in fixed point */
@@ -84,6 +87,29 @@ G_GNUC_NO_INLINE static void prefetch_group(const struct stream *stream,
     }
 }
 
+/* In stages, since each needs what the one before has fetched. */
+ALWAYS_INLINE void prefetch_lineup(const struct stream *stream)
+{
+    const order_key *front = stream->lineup.front;
+    if (!stream->lineup.waiting || front[LINEUP_FRONT - 1] == NO_KEY)
+        return;
+    const struct cursor *last = &stream->cursors[(uint32_t)front[LINEUP_FRONT - 1]];
+    __builtin_prefetch(last);
+    __builtin_prefetch(&last->finished);
+    const struct cursor *later = &stream->cursors[(uint32_t)front[LINEUP_FRONT / 2]];
+    __builtin_prefetch(later->file.at);
+    __builtin_prefetch(later->file.at + CACHE_LINE);
+    __builtin_prefetch(&stream->groups[later->group]);
+    __builtin_prefetch(&later->translation->mappings[OTF2_MAPPING_REGION]);
+    __builtin_prefetch(&later->translation->offsets);
+    const struct cursor *soon = &stream->cursors[(uint32_t)front[1]];
+    const struct tournament *group = &stream->groups[soon->group];
+    __builtin_prefetch(&group->nodes[1]);
+    __builtin_prefetch(&group->nodes[(group->players + soon->seat) / 2]);
+    __builtin_prefetch(soon->translation->mappings[OTF2_MAPPING_REGION].dense);
+    __builtin_prefetch(soon->translation->offsets);
+}
+
 /* Finds the cursor to go on with after that one. */
 static inline order_key choose_next(struct stream *stream, order_key last,
                                     const struct event *event)
@@ -92,7 +118,7 @@ static inline order_key choose_next(struct stream *stream, order_key last,
     order_key next = key_of(stream, (uint32_t)last);
     if (next != last)
         next = tournament_replay(&stream->groups[cursor->group], cursor->seat, next);
-    if (stream->among_groups.players == 1)
+    if (!stream->lineup.rest.players)
         return next;
     if (may_run_ahead(stream, last, next, event)) {
         if (++stream->turn == TURN_WORTH_A_PREFETCH)
@@ -100,14 +126,18 @@ static inline order_key choose_next(struct stream *stream, order_key last,
         return next;
     }
     stream->turn = 0;
-    return stream->error ? NO_KEY : tournament_replay(&stream->among_groups, cursor->group, next);
+    if (UNLIKELY(stream->error))
+        return NO_KEY;
+    next = lineup_exchange(&stream->lineup, next);
+    prefetch_lineup(stream);
+    return next;
 }
 
 __attribute__((flatten)) static void fill(struct stream *stream, struct batch *batch)
 {
     union event_value *values = batch->values;
     const union event_value *last = values + G_N_ELEMENTS(batch->values) - EVENT_MOST_VALUES;
-    order_key winner = stream->among_groups.nodes[0];
+    order_key winner = stream->next;
     struct event *event = batch->events;
     for (; winner != NO_KEY && event < batch->events + BATCH_EVENTS && values <= last; event++) {
         /* The other thread has had this memory last. */
@@ -119,7 +149,7 @@ __attribute__((flatten)) static void fill(struct stream *stream, struct batch *b
             break;
         winner = choose_next(stream, winner, event);
     }
-    stream->among_groups.nodes[0] = winner;
+    stream->next = winner;
     batch->count = stream->error ? 0 : (unsigned)(event - batch->events);
 }
 
@@ -187,6 +217,13 @@ static bool read_layout(const struct archive_reader *archive, struct layout *lay
            fail(error, "%s: its clock has no ticks in a second", archive->anchor);
 }
 
+/* They differ, or like threads would all run out at once and keep the reader waiting. */
+static uint32_t window_size(const struct stream *stream, const struct cursor *cursor)
+{
+    uint32_t mean = CLAMP(WINDOWS_SIZE / stream->count, SMALLEST_WINDOW, LARGEST_WINDOW);
+    return mean / 2 + mean / 64 * (uint32_t)hash_slot(cursor->location, 6);
+}
+
 /* Other tools leave out the files of a location that has nothing to say. */
 static bool open_cursor(struct stream *stream, struct cursor *cursor, const struct layout *layout,
                         GError **error)
@@ -206,8 +243,7 @@ static bool open_cursor(struct stream *stream, struct cursor *cursor, const stru
                                                  (uint32_t)layout->definition_chunk, error);
     return cursor->translation &&
            record_file_open(&cursor->file, g_steal_pointer(&events), (uint32_t)layout->event_chunk,
-                            CLAMP(WINDOWS_SIZE / stream->count, SMALLEST_WINDOW, LARGEST_WINDOW),
-                            error) &&
+                            window_size(stream, cursor), error) &&
            cursor_advance(cursor, error);
 }
 
@@ -220,22 +256,20 @@ static void start_tournaments(struct stream *stream, const struct grouping *grou
         cursor->group = grouping ? grouping->group_of[cursor->location] : 0;
         cursor->seat = groups[cursor->group].players++;
     }
-    order_key *nodes = stream->nodes = g_new(order_key, (size_t)stream->count + count);
-    stream->among_groups = (struct tournament){nodes, count};
-    nodes += count;
+    order_key *nodes = stream->nodes = g_new(order_key, stream->count);
     for (uint32_t i = 0; i < count; nodes += groups[i++].players)
         groups[i].nodes = nodes;
 
     /* The players' keys lie as the nodes do. */
-    order_key *keys = g_new(order_key, (size_t)stream->count + count);
+    g_autofree order_key *keys = g_new(order_key, stream->count);
+    g_autofree order_key *winners = g_new(order_key, count);
     for (uint32_t i = 0; i < stream->count; i++) {
         const struct cursor *cursor = &stream->cursors[i];
         keys[groups[cursor->group].nodes - stream->nodes + cursor->seat] = key_of(stream, i);
     }
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = tournament_play(&groups[i], keys + (groups[i].nodes - stream->nodes));
-    stream->nodes[0] = tournament_play(&stream->among_groups, keys);
-    g_free(keys);
+        winners[i] = tournament_play(&groups[i], keys + (groups[i].nodes - stream->nodes));
+    stream->next = lineup_start(&stream->lineup, winners, count, stream->count);
 }
 
 static void start_decoder(struct stream *stream)
@@ -282,7 +316,7 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
         }
     }
     start_tournaments(stream, grouping);
-    stream->start = (uint64_t)(stream->nodes[0] >> 64);
+    stream->start = (uint64_t)(stream->next >> 64);
     if (threaded)
         start_decoder(stream);
     return stream;
@@ -305,6 +339,7 @@ void stream_close(struct stream *stream)
     g_free(stream->cursors);
     g_free(stream->groups);
     g_free(stream->nodes);
+    lineup_clear(&stream->lineup);
     g_aligned_free(stream->batches);
     g_free(stream);
 }

@@ -60,7 +60,11 @@ static bool add_offset(struct translation *translation, const uint8_t *at, const
         return false;
     if (!(count & (count - 1)))
         translation->offsets = g_renew(struct clock_offset, translation->offsets, 2 * count + 1);
-    translation->offsets[translation->offset_count++] = (struct clock_offset){time, offset};
+    struct clock_offset *added = &translation->offsets[translation->offset_count++];
+    *added = (struct clock_offset){time, offset, 0};
+    if (count)
+        added->slope = (double)(int64_t)((uint64_t)offset - (uint64_t)added[-1].offset) /
+                       (double)(time - added[-1].time);
     return true;
 }
 
@@ -123,8 +127,6 @@ uint64_t translation_correct(const struct translation *translation, uint64_t tim
         from += time > from[half].time ? half : 0;
         intervals -= half;
     }
-    double slope = (double)(int64_t)((uint64_t)from[1].offset - (uint64_t)from->offset) /
-                   (double)(from[1].time - from->time);
-    double drift = slope * (double)(int64_t)(time - from->time);
+    double drift = from[1].slope * (double)(int64_t)(time - from->time);
     return time + (uint64_t)from->offset + (uint64_t)llrint(drift);
 }

@@ -12,6 +12,7 @@ struct mapping {
 struct clock_offset {
     uint64_t time;
     int64_t offset;
+    double slope; /* from the one before */
 };
 
 /* A zeroed struct changes nothing. */

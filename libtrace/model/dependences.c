@@ -18,9 +18,7 @@ struct moment model_task_end(struct model *model, const struct process *process,
 
 static void wait_for(struct task *successor, struct task *predecessor)
 {
-    if (!predecessor->successors)
-        predecessor->successors = g_ptr_array_new();
-    g_ptr_array_add(predecessor->successors, successor);
+    id_list_append(&predecessor->successors, (uintptr_t)successor);
     successor->references++;
     if (!successor->waiting_for++ && successor->id && successor->team && !successor->started.thread)
         successor->team->blocked++;
@@ -38,7 +36,9 @@ void dependence_after(struct engine *engine, struct thread *thread, uint64_t id)
 {
     struct process_private *process = thread->process->private;
     struct task *open = id_map_get(&process->tasks, id);
-    struct ending ending = history_get(&engine->history, &process->history, id);
+    struct ending ending = open && open->team
+                               ? (struct ending){0}
+                               : history_get(&engine->history, &process->history, id);
     if (!is_known(engine, thread, id, open || ending.tasks))
         return;
     bool is_taskwait = !thread->creating;
@@ -108,10 +108,11 @@ static uint32_t release_node(struct engine *engine, const struct thread *thread,
 static uint32_t release_successors(struct engine *engine, const struct thread *thread,
                                    struct task *task, struct ending ending)
 {
-    g_autoptr(GPtrArray) successors = g_steal_pointer(&task->successors);
+    const struct id_list successors = task->successors;
+    task->successors = (struct id_list){0};
     uint32_t released = 0;
-    for (unsigned i = 0; successors && i < successors->len; i++) {
-        struct task *successor = successors->pdata[i];
+    for (unsigned i = 0; i < successors.count; i++) {
+        struct task *successor = (struct task *)(uintptr_t)successors.at[i];
         successor->waiting_for--;
         successor->depth = MAX(successor->depth, ending.depth);
         if (!successor->team) {
@@ -125,13 +126,14 @@ static uint32_t release_successors(struct engine *engine, const struct thread *t
         }
         task_release(engine, successor);
     }
+    g_free(successors.at);
     return released;
 }
 
 void dependences_release(struct engine *engine, const struct thread *thread, struct task *task)
 {
     struct ending ending = {engine->model.now, task->depth, thread->index + 1, 1};
-    *history_edit(&engine->history, &thread->process->private->history, task->id) = ending;
+    history_put(&engine->history, &thread->process->private->history, task->id, ending);
     task->successors_released = release_successors(engine, thread, task, ending);
 }
 

@@ -38,7 +38,7 @@ struct process_private {
     uint64_t teams, receives_posted, receives_done, collectives_requested;
     const struct thread *messenger; /* the first thread that sent or received */
     uint32_t running;               /* threads between their first and last event */
-    bool has_paused, has_several_messengers;
+    bool has_paused, has_several_messengers, has_irregular_ids;
 };
 
 struct engine {

@@ -179,7 +179,7 @@ struct task {
     /* Private. */
     uint64_t key, children_depth;
     uint32_t references, waiting_for, base, saved_count;
-    GPtrArray *successors;
+    struct id_list successors; /* their addresses */
     struct frame *saved;
     struct thread *host;
     struct task *below;

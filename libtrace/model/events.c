@@ -232,8 +232,9 @@ ALWAYS_INLINE void prefetch_threads(const struct engine *engine, const struct ev
         __builtin_prefetch(later + at);
     const struct thread *next = engine->by_location[event[PREFETCH_DISTANCE].location];
     __builtin_prefetch(next->task);
-    if (next->depth)
-        __builtin_prefetch(&next->frames[next->depth - 1].polled);
+    const struct frame *top = next->frames + next->depth - (next->depth > 0);
+    for (size_t at = 0; next->frames && at < 3 * sizeof *top; at += CACHE_LINE)
+        __builtin_prefetch((const char *)top + at);
 }
 
 static bool run_batch(struct engine *engine, const struct batch *batch)

@@ -44,7 +44,8 @@ static void load(struct history *history, struct history_page *page)
         memset(page->endings, 0, PAGE_BYTES);
 }
 
-struct ending *history_edit(struct history *history, struct id_map *pages, uint64_t id)
+static inline struct ending *entry_to_change(struct history *history, struct id_map *pages,
+                                             uint64_t id)
 {
     struct history_page *page = id_map_get(pages, id / PAGE_ENDINGS);
     if (!page) {
@@ -58,8 +59,31 @@ struct ending *history_edit(struct history *history, struct id_map *pages, uint6
     return &page->endings[id % PAGE_ENDINGS];
 }
 
+static void enter_pending(struct history *history)
+{
+    for (unsigned i = 0; i < history->pending_count; i++) {
+        const struct pending_ending *pending = &history->pending[i];
+        *entry_to_change(history, pending->pages, pending->id) = pending->ending;
+    }
+    history->pending_count = 0;
+}
+
+void history_put(struct history *history, struct id_map *pages, uint64_t id, struct ending ending)
+{
+    history->pending[history->pending_count++] = (struct pending_ending){pages, id, ending};
+    if (history->pending_count == HISTORY_BATCH)
+        enter_pending(history);
+}
+
+struct ending *history_edit(struct history *history, struct id_map *pages, uint64_t id)
+{
+    enter_pending(history);
+    return entry_to_change(history, pages, id);
+}
+
 struct ending history_get(struct history *history, const struct id_map *pages, uint64_t id)
 {
+    enter_pending(history);
     struct history_page *page = id_map_get(pages, id / PAGE_ENDINGS);
     if (!page)
         return (struct ending){0};

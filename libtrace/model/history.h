@@ -11,7 +11,16 @@ struct ending {
     uint32_t tasks;  /* 1 for a task that has ended; for a join node, its members */
 };
 
+#define HISTORY_BATCH 64
+
 struct history {
+    /* Entered together, so that their cache misses overlap. */
+    struct pending_ending {
+        struct id_map *pages;
+        uint64_t id;
+        struct ending ending;
+    } pending[HISTORY_BATCH];
+    unsigned pending_count;
     struct scratch file;
     uint64_t file_size;
     struct history_page **resident; /* a ring, oldest first from `hand` */
@@ -20,7 +29,9 @@ struct history {
 };
 
 void history_init(struct history *history, uint32_t threads);
-/* `pages` is the table of one process. The entry is valid until the next call. */
+/* `pages` is the table of one process. */
+void history_put(struct history *history, struct id_map *pages, uint64_t id, struct ending ending);
+/* The entry is valid until the next call. */
 struct ending *history_edit(struct history *history, struct id_map *pages, uint64_t id);
 struct ending history_get(struct history *history, const struct id_map *pages, uint64_t id);
 /* Call this before freeing the tables' values with g_free(). */

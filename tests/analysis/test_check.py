@@ -76,6 +76,20 @@ def task_that_completes_twice(job, broken):
 
 
 @breaks("task-life-cycle", 0, 0, 40)
+def task_with_the_id_of_one_that_has_ended(job, broken):
+    in_team(job, lambda main, worker: (
+        main.create(10, 2), worker.run(20, 30, 2),
+        main.create(40, 2 if broken else 1), broken or worker.run(50, 60, 1)))
+
+
+@breaks("task-life-cycle", 0, 0, 40)
+def task_with_an_id_that_another_thread_has_used(job, broken):
+    in_team(job, lambda main, worker: (
+        worker.create(10, 1), worker.run(20, 30, 1),
+        main.create(40, 1 if broken else 2), broken or worker.run(50, 60, 2)))
+
+
+@breaks("task-life-cycle", 0, 0, 40)
 def detached_task_without_a_fulfil(job, broken):
     def body(main, worker):
         main.create(10, 1)

@@ -68,7 +68,7 @@ ALWAYS_INLINE void operation_begin_at(const struct call *call, struct operation 
 
 ALWAYS_INLINE void operation_begin(const struct call *call, struct operation *operation)
 {
-    operation_begin_at(call, operation, clock_now());
+    operation_begin_at(call, operation, LIKELY(call->is_noted) ? clock_now() : 0);
 }
 
 /* What the program will name to complete the call's operation; NULL_REQUEST if it is complete. */

@@ -30,8 +30,9 @@ def test_computation_between_bursts_stays_the_programs_own(record, computation):
 
 
 @pytest.mark.skipif(not OPEN_MPI, reason="only Open MPI lets a program slow down its progress")
-def test_a_few_slow_polls_among_many_fast_ones_count_as_mpi(record):
-    run = record("polls.c", "some_slow", 35_000, ranks=1, env=SPINNING)
+@pytest.mark.parametrize("slow", [35_000, 200_000])
+def test_a_few_slow_polls_among_many_fast_ones_count_as_mpi(record, slow):
+    run = record("polls.c", "some_slow", slow, ranks=1, env=SPINNING)
     (span,) = runs_of_polls(run)
     assert span.enter.attributes["weft::poll_time"] > (1 - SAMPLING_ERROR) * run.fact("slow")
 

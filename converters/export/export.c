@@ -32,6 +32,7 @@ static bool write_table(struct input *input, const struct table *table, GError *
     g_autofree uint64_t *teams = g_new0(uint64_t, input->model->thread_count);
     struct exporter exporter = {input->model, output.stream, row, teams};
     fprintf(output.stream, "%s\n", table->first_line);
+    input->model->lets_processes_run_ahead = model_is_wide(input->model);
     model_observe(input->model, &table->observer, &exporter);
     bool done = input_run(input, error);
     if (done && table->finish)

@@ -110,9 +110,9 @@ static bool each_view(struct conversion *conversion,
 static bool convert(struct conversion *conversion, GError **error)
 {
     /* A CPU's row can show any process. */
-    conversion->input.model->lets_processes_run_ahead =
-        !conversion->views[VIEW_CPU].layout && !conversion->views[VIEW_BREAKDOWN].layout &&
-        timeline_prefers_running_ahead(conversion->input.model);
+    conversion->input.model->lets_processes_run_ahead = !conversion->views[VIEW_CPU].layout &&
+                                                        !conversion->views[VIEW_BREAKDOWN].layout &&
+                                                        model_is_wide(conversion->input.model);
     if (!each_view(conversion, check_view, error) || !each_view(conversion, begin_view, error) ||
         !input_run(&conversion->input, error) || !each_view(conversion, write_view, error))
         return false;

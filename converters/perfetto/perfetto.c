@@ -16,7 +16,7 @@ static bool convert(struct input *input, unsigned lines, bool compress, GError *
     struct timeline *timeline = timeline_new(path, input->model, format, error);
     if (!timeline)
         return false;
-    input->model->lets_processes_run_ahead = timeline_prefers_running_ahead(input->model);
+    input->model->lets_processes_run_ahead = model_is_wide(input->model);
     struct tracks *tracks = tracks_new(input->model, timeline, lines);
     g_autoptr(GByteArray) preface = input_run(input, error) ? tracks_preface(tracks) : NULL;
     bool done =

@@ -51,12 +51,6 @@ struct timeline *timeline_new(const char *path, struct model *model, struct time
                               GError **error);
 void timeline_free(struct timeline *timeline);
 
-/* Whether what the model saves by letting processes run ahead is worth the sorting here. */
-static inline bool timeline_prefers_running_ahead(const struct model *model)
-{
-    return model->thread_count >= 1024;
-}
-
 /* The block for that time, with room for a record. */
 struct block *timeline_make_room(struct timeline *timeline, uint64_t time);
 

@@ -239,11 +239,11 @@ ALWAYS_INLINE void prefetch_threads(const struct engine *engine, const struct ev
 
 static bool run_batch(struct engine *engine, const struct batch *batch)
 {
-    bool is_wide = engine->model.thread_count > MOST_THREADS_IN_CACHE;
+    bool is_uncached = engine->model.thread_count > MOST_THREADS_IN_CACHE;
     for (unsigned i = 0; i < batch->count; i++) {
         const struct event *event = &batch->events[i];
         __builtin_prefetch(&batch->events[(i + 4 * PREFETCH_DISTANCE) % BATCH_EVENTS]);
-        if (is_wide && i + 2 * PREFETCH_DISTANCE < batch->count)
+        if (is_uncached && i + 2 * PREFETCH_DISTANCE < batch->count)
             prefetch_threads(engine, event);
         if (UNLIKELY(event->time >= engine->next_alarm) && !ring_alarms(engine, event->time))
             return false;

@@ -145,3 +145,9 @@ static inline uint64_t model_clip(const struct model *model, uint64_t begin, uin
     end = MIN(end, model->to);
     return end > begin ? end - begin : 0;
 }
+
+/* Whether letting processes run ahead saves more than it takes to sort the output again. */
+static inline bool model_is_wide(const struct model *model)
+{
+    return model->thread_count >= 1024;
+}

@@ -30,3 +30,10 @@ def test_the_thread_view(wide, tmp_path):
     times = [int(fields[5]) for fields in records[0]]
     assert times == sorted(times) and len(times) > 130 * 8 * 6
     assert sorted(records[0]) == sorted(records[1])
+
+
+@pytest.mark.parametrize("table", ["states", "messages", "tasks", "dependences", "teams", "graph"])
+def test_an_export(wide, table):
+    ahead, in_step = (harness.weft("export", wide, table, *options).stdout.splitlines()
+                      for options in ([], WINDOW))
+    assert len(ahead) > 130 * 6 and sorted(ahead) == sorted(in_step)

@@ -15,9 +15,6 @@
 /* Within a stretch, a long poll cannot be told from a long computation. After either, all polls
  * are timed for this many times as long, which bounds the share of time that is in doubt. */
 #define WARINESS 16
-/* Delays that keep below that share are let pass, up to about a millisecond of them at once. Most
- * are the system's own. */
-#define GRACE_TICKS (WARINESS * (UINT64_C(1) << 21))
 
 _Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
@@ -42,10 +39,7 @@ static bool grow_wary_if_late(uint64_t polls, uint64_t begin, uint64_t end)
     uint64_t expected = begin + polls * mean_period();
     if (LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS))
         return false;
-    uint64_t owed = MAX(polling.grace_used_until, end) - end + WARINESS * (end - expected);
-    polling.grace_used_until = end + MIN(owed, GRACE_TICKS);
-    if (owed > GRACE_TICKS || end < polling.wary_until)
-        grow_wary(end, end - expected);
+    grow_wary(end, end - expected);
     return true;
 }
 

@@ -19,7 +19,7 @@ struct polling {
     uint32_t remembered;
     uint64_t period_sum, inside_sum;  /* of that many recent samples */
     uint64_t timed_end, timed_inside; /* the record's values before the stretch */
-    uint64_t wary_until, grace_used_until, reading_ticks;
+    uint64_t wary_until, reading_ticks;
 };
 extern _Thread_local struct polling polling;
 

@@ -113,7 +113,7 @@ APPLICATIONS = {
                            threads=2),
     "espresso": Application("SCF of 8 silicon atoms, {0}x{0}x{0} k-points", espresso,
                             lines_like(r"^.*(?:total energy|force) *=.*"), 1, 5),
-    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 5700, may_rest=hpcc_may_rest),
+    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 6000, may_rest=hpcc_may_rest),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
                           heat, lines_like(r"^heat .*"), 50, 36000, varies_heap=True),
 }

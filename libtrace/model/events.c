@@ -232,9 +232,9 @@ ALWAYS_INLINE void prefetch_threads(const struct engine *engine, const struct ev
         __builtin_prefetch(later + at);
     const struct thread *next = engine->by_location[event[PREFETCH_DISTANCE].location];
     __builtin_prefetch(next->task);
-    const struct frame *top = next->frames + next->depth - (next->depth > 0);
-    for (size_t at = 0; next->frames && at < 3 * sizeof *top; at += CACHE_LINE)
-        __builtin_prefetch((const char *)top + at);
+    /* The innermost frame, and those that it is about to enter. */
+    for (size_t at = 0; next->frames && at < 3 * sizeof(struct frame); at += CACHE_LINE)
+        __builtin_prefetch((const char *)&next->frames[MAX(next->depth, 1) - 1] + at);
 }
 
 static bool run_batch(struct engine *engine, const struct batch *batch)

@@ -217,7 +217,7 @@ static bool read_layout(const struct archive_reader *archive, struct layout *lay
            fail(error, "%s: its clock has no ticks in a second", archive->anchor);
 }
 
-/* They differ, or like threads would all run out at once and keep the reader waiting. */
+/* Sizes differ, or the windows of similar threads would all run out at once. */
 static uint32_t window_size(const struct stream *stream, const struct cursor *cursor)
 {
     uint32_t mean = CLAMP(WINDOWS_SIZE / stream->count, SMALLEST_WINDOW, LARGEST_WINDOW);

@@ -113,14 +113,14 @@ static bool move_archive_aside(const char *directory, const char *folder, const 
     return move_archive(folder, target);
 }
 
-static char *job_of_launch(const char *name)
+char *runs_job_of_launch(const char *name)
 {
     return g_strndup(name, strcspn(name, "."));
 }
 
 void runs_move_launch_aside(const char *directory, const char *name)
 {
-    g_autofree char *job = job_of_launch(name);
+    g_autofree char *job = runs_job_of_launch(name);
     g_autofree char *from = g_build_filename(directory, JOURNAL_FOLDER, NULL);
     g_autofree char *aside = aside_folder(directory, job);
     g_autofree char *to = g_build_filename(aside, JOURNAL_FOLDER, NULL);
@@ -143,7 +143,7 @@ GPtrArray *runs_list_launches(const char *directory, const char *pattern)
 
 bool runs_is_latest(const char *directory, const char *name)
 {
-    g_autofree char *job = job_of_launch(name);
+    g_autofree char *job = runs_job_of_launch(name);
     return !is_displaced(directory, job);
 }
 
@@ -178,7 +178,7 @@ char *runs_tidy(const char *directory)
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
         const char *name = basename(launches->pdata[i]);
-        g_autofree char *job = job_of_launch(name);
+        g_autofree char *job = runs_job_of_launch(name);
         if (folder_has(launches->pdata[i], LAUNCH_FILE) && belongs_aside(directory, job)) {
             runs_move_launch_aside(directory, name);
             keep_later(&latest, job);

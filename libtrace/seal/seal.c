@@ -163,6 +163,20 @@ static bool is_sealed(const struct launch *launch)
     return all;
 }
 
+static uint32_t rank_of_launch(const char *name)
+{
+    return (uint32_t)strtoul(strchr(name, '.') + 1, NULL, 10);
+}
+
+/* A weft that is killed just before it removes the folder leaves it empty. */
+static void remove_if_emptied(const char *directory, const char *folder)
+{
+    const char *name = basename(folder);
+    g_autofree char *job = runs_job_of_launch(name);
+    if (is_gone(folder) && runs_has_archive(directory, job, rank_of_launch(name)))
+        rmdir(folder);
+}
+
 static bool seal_launch(const char *folder, GPtrArray *warnings, GError **error)
 {
     struct launch launch;
@@ -199,12 +213,13 @@ bool seal_directory(const char *directory, unsigned index, unsigned count, GPtrA
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
         const char *name = basename(launches->pdata[i]);
-        if (strtoul(strchr(name, '.') + 1, NULL, 10) % count != index)
+        if (rank_of_launch(name) % count != index)
             continue;
         if (!runs_is_latest(directory, name))
             runs_move_launch_aside(directory, name);
         else if (!seal_launch(launches->pdata[i], warnings, error))
             return false;
+        remove_if_emptied(directory, launches->pdata[i]);
     }
     g_autoptr(GPtrArray) rest = runs_list_launches(directory, "*");
     g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);

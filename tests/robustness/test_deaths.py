@@ -68,6 +68,15 @@ def test_a_handler_may_exit_while_its_thread_defines_a_name(out):
         shutil.rmtree(out)
 
 
+def test_a_folder_that_a_killed_converter_has_emptied_is_removed(out, counts):
+    with jobs.Job([*jobs.launcher(out), jobs.victim(), counts, jobs.FOR_EVER, "-", 1]):
+        jobs.await_steps(counts, 1)
+    (launch,) = (out / "journals").iterdir()
+    harness.weft("seal", out)
+    launch.mkdir(parents=True)
+    assert_cut(out, counts)
+
+
 def test_a_missing_rank_is_named_and_the_rest_converts(out, counts):
     harness.run([*jobs.launcher(out, ranks=3), jobs.victim(mpi=True), counts, 2, "-"])
     shutil.rmtree(out / "rank-1")

@@ -261,8 +261,8 @@ static void start_tournaments(struct stream *stream, const struct grouping *grou
         groups[i].nodes = nodes;
 
     /* The players' keys lie as the nodes do. */
-    g_autofree order_key *keys = g_new(order_key, stream->count);
-    g_autofree order_key *winners = g_new(order_key, count);
+    order_key *keys = g_new(order_key, stream->count);
+    order_key *winners = g_new(order_key, count);
     for (uint32_t i = 0; i < stream->count; i++) {
         const struct cursor *cursor = &stream->cursors[i];
         keys[groups[cursor->group].nodes - stream->nodes + cursor->seat] = key_of(stream, i);
@@ -270,6 +270,8 @@ static void start_tournaments(struct stream *stream, const struct grouping *grou
     for (uint32_t i = 0; i < count; i++)
         winners[i] = tournament_play(&groups[i], keys + (groups[i].nodes - stream->nodes));
     stream->next = lineup_start(&stream->lineup, winners, count, stream->count);
+    g_free(keys);
+    g_free(winners);
 }
 
 static void start_decoder(struct stream *stream)

@@ -97,7 +97,7 @@ static bool renew_lane(uint64_t clock)
     if (!recorder.journal.header || this_thread.is_finished)
         return false;
     SHIELD;
-    this_thread.untimed_polls = 0;
+    this_thread.untimed.left = 0;
     bool is_new = !this_thread.lane.block;
     int failure = is_new ? take_lane() : 0;
     if (!failure && !lane_has_room(&this_thread.lane, 2 * RECORD_TAIL_LIMIT))

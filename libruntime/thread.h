@@ -9,13 +9,28 @@
 
 #pragma GCC visibility push(hidden)
 
+/* The `ticks` and `end` of a record of polls, so that one instruction adds to both. */
+typedef uint64_t poll_times __attribute__((vector_size(16)));
+
+/* The current stretch of mpi/polls.h. It is here so that a poll finds all at one address. */
+struct untimed_polls {
+    uint32_t left; /* 0 once the record's block has gone */
+    uint32_t used; /* of the lane, behind the record */
+    struct record_mpi_polls *record;
+    poll_times pace; /* what is assumed of each poll */
+};
+
 struct thread {
     struct lane lane;
     uint16_t index;           /* 0 for the main thread; valid once the thread has noted something */
     uint16_t first_team_size; /* with `index`, the wish of thread_prefer_index() */
     bool is_finished;
     int cpu;
-    uint32_t untimed_polls; /* of mpi/polls.h; 0 once their record's block has gone */
+    struct untimed_polls untimed;
+    /* The stack frame of the MPI call that this thread is in, or 0. Calls below it are the
+     * library's own. Unlike a flag, this recovers when an error handler throws or jumps out of a
+     * call. */
+    uintptr_t open_call_frame;
 };
 extern _Thread_local struct thread this_thread;
 

@@ -74,9 +74,6 @@ MPI_SHAPES(AS_DECLARATION)
 
 /* From the end of MPI_Init to the start of MPI_Finalize, if MPI is recorded. */
 extern _Atomic bool mpi_is_traced;
-/* The stack frame of the call that this thread is in, or 0. Calls below it are the library's own.
- * Unlike a flag, this recovers when an error handler throws or jumps out of a call. */
-extern _Thread_local uintptr_t open_call_frame;
 
 ALWAYS_INLINE word call_with(any_function *function, const word *w, unsigned arity)
 {

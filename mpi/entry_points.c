@@ -6,12 +6,11 @@
 #include "mpi/call.h"
 #include "mpi/communicators.h"
 #include "mpi/operation.h"
-#include "mpi/polls.h"
 #include "mpi/skipped.h"
+#include "mpi/untimed_poll.h"
 
 /* The frames of two entry points that one function calls lie at most this far apart. */
 #define FRAME_SLACK 64
-#define UNTIMED_REQUEST_LIMIT 32
 
 struct entry {
     _Atomic(any_function *) real;
@@ -21,7 +20,6 @@ struct entry {
 };
 
 _Atomic bool mpi_is_traced;
-_Thread_local uintptr_t open_call_frame;
 static _Thread_local const void *fortran_caller;
 
 static word missing_function(void)
@@ -56,7 +54,7 @@ ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct en
     uintptr_t frame = (uintptr_t)words;
     bool is_traced =
         atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
-    if (UNLIKELY(frame + FRAME_SLACK < open_call_frame ||
+    if (UNLIKELY(frame + FRAME_SLACK < this_thread.open_call_frame ||
                  !(is_traced || steers_recording(row->shape)))) {
         if (is_traced && row->shape == SHAPE_FREE_COMM)
             comm_forget((const MPI_Comm *)words[row->at.old_comm]);
@@ -68,7 +66,7 @@ ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct en
     if (LIKELY(call->is_noted && row->shape != SHAPE_CONTROL))
         skipped_note();
     call->site = site_of(call->return_address);
-    open_call_frame = frame;
+    this_thread.open_call_frame = frame;
     return true;
 }
 
@@ -77,7 +75,7 @@ ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct en
     if (!open_call(&call, row, entry, return_address, words)) \
         return call_with(call.real, words, (row)->arity);     \
     wrapper(&call);                                           \
-    open_call_frame = 0;                                      \
+    this_thread.open_call_frame = 0;                          \
     return call.result
 
 #define AS_WRAPPER(SHAPE, shape) wrap_##shape,
@@ -118,57 +116,53 @@ RARE static word note_afterwards(struct entry *entry, const void *return_address
     if (open_call(&call, entry->row, entry, return_address, words)) {
         call.outcome = outcome;
         wrappers[entry->row->shape](&call);
-        open_call_frame = 0;
+        this_thread.open_call_frame = 0;
     }
     return outcome->result;
 }
 
 typedef word interceptor(struct entry *entry, const void *return_address, word *words);
 
-/* A call of memcpy would take longer than all the rest of an untimed poll. */
-ALWAYS_INLINE void copy_requests(MPI_Request *to, const MPI_Request *from, size_t count)
-{
-    if (count % 2) {
-        count--;
-        to[count] = from[count];
-    }
-    for (; count; count -= 2) {
-        memcpy(to + count - 2, from + count - 2, 2 * sizeof(MPI_Request));
-        __asm__ volatile(""); /* Or the compiler makes that call. */
-    }
-}
-
-/* An untimed poll keeps only what it would take to note a find. */
+/* `before` and `spare` have room for the poll's `count` requests. */
 ALWAYS_INLINE word intercept_poll(const struct row *row, interceptor *timed, struct entry *entry,
-                                  const void *return_address, word *words)
+                                  const void *return_address, word *words, unsigned count,
+                                  MPI_Request *before, MPI_Status *spare)
 {
-    struct call *call = &(struct call){.row = row, .words = words};
-    any_function *real = atomic_load_explicit(&entry->real, memory_order_relaxed);
-    unsigned count = !HAS(request) ? 0 : HAS(count) ? ARG(unsigned, count) : 1;
-    const MPI_Request *requests = ARG(MPI_Request *, request);
-    if (UNLIKELY(!real || count > UNTIMED_REQUEST_LIMIT || (HAS(request) && !requests) ||
-                 !polls_add_untimed()))
+    struct call call = {.row = row,
+                        .real = atomic_load_explicit(&entry->real, memory_order_relaxed),
+                        .words = words};
+    if (UNLIKELY(!call.real || count > UNTIMED_REQUEST_LIMIT) ||
+        !poll_untimed(&call, count, before, spare))
         return timed(entry, return_address, words);
-
-    MPI_Request before[UNTIMED_REQUEST_LIMIT];
-    MPI_Status spare[UNTIMED_REQUEST_LIMIT];
-    copy_requests(before, requests, count);
-    call_keep_status(call, spare);
-    open_call_frame = (uintptr_t)words;
-    word result = call_with(real, words, row->arity);
-    open_call_frame = 0;
-    if (LIKELY((int)result == MPI_SUCCESS && !(HAS(flag) ? *ARG(int *, flag) : *ARG(int *, done))))
-        return result;
-    return note_afterwards(entry, return_address, words, &(struct outcome){result, before});
+    if (LIKELY(poll_found_nothing(&call)))
+        return call.result;
+    call_keep_status(&call, spare);
+    return note_afterwards(entry, return_address, words, &(struct outcome){call.result, before});
 }
 
+/* A poll of one request or none gets a copy of its own, with no loop and a small frame. */
 #define CHOOSE_INTERCEPT(name, shape, mode)                                                        \
+    static interceptor *const timed_##name =                                                       \
+        IS_FREQUENT(shape, mode) ? intercept_##name : intercept;                                   \
+    static __attribute__((noinline, unused)) word poll_several_##name(                             \
+        struct entry *entry, const void *return_address, word *words)                              \
+    {                                                                                              \
+        MPI_Request before[UNTIMED_REQUEST_LIMIT];                                                 \
+        MPI_Status spare[UNTIMED_REQUEST_LIMIT];                                                   \
+        return intercept_poll(&row_##name, timed_##name, entry, return_address, words,             \
+                              requests_polled(&row_##name, words), before, spare);                 \
+    }                                                                                              \
     ALWAYS_INLINE word choose_##name(struct entry *entry, const void *return_address, word *words) \
     {                                                                                              \
-        interceptor *chosen = IS_FREQUENT(shape, mode) ? intercept_##name : intercept;             \
-        return MODE_##mode == MODE_POLLING                                                         \
-                   ? intercept_poll(&row_##name, chosen, entry, return_address, words)             \
-                   : chosen(entry, return_address, words);                                         \
+        if (MODE_##mode != MODE_POLLING)                                                           \
+            return timed_##name(entry, return_address, words);                                     \
+        unsigned usual = row_##name.at.request != 0;                                               \
+        if (UNLIKELY(requests_polled(&row_##name, words) != usual))                                \
+            return poll_several_##name(entry, return_address, words);                              \
+        MPI_Request before;                                                                        \
+        MPI_Status spare;                                                                          \
+        return intercept_poll(&row_##name, timed_##name, entry, return_address, words, usual,      \
+                              &before, &spare);                                                    \
     }
 
 static __attribute__((noinline)) word forward_fortran(struct entry *entry,

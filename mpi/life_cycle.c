@@ -76,7 +76,7 @@ void wrap_finalize(struct call *call)
     if (call->is_noted)
         skipped_note();
     call_enter(call);
-    open_call_frame = 0;
+    this_thread.open_call_frame = 0;
     call->result = call_with(call->real, call->words, call->row->arity);
     if (was_initialized) {
         roster_remove();

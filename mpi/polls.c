@@ -12,9 +12,14 @@
 #define SAMPLES_REMEMBERED 2048
 #define SAMPLES_AT_FIRST 256
 #define SAMPLES_BETWEEN_STRETCHES 2
-/* Within a stretch, a long poll cannot be told from a long computation. After either, all polls
+/* Within a stretch, a long poll cannot be told from a long computation. If either recurs, all polls
  * are timed for this many times as long, which bounds the share of time that is in doubt. */
 #define WARINESS 16
+
+enum {
+    POLL_INSIDE,
+    POLL_WHOLE
+};
 
 _Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
@@ -33,19 +38,29 @@ static void grow_wary(uint64_t end, uint64_t delay)
     polling.wary_until = MAX(polling.wary_until, end + WARINESS * delay);
 }
 
-/* Late means too slow for that many polls of a steady loop. Short delays are left to the sample. */
-static bool grow_wary_if_late(uint64_t polls, uint64_t begin, uint64_t end)
+/* By how much that many polls were too slow for a steady loop, or 0. Short delays are left to the
+ * sample. */
+static uint64_t delay_of(uint64_t polls, uint64_t begin, uint64_t end)
 {
     uint64_t expected = begin + polls * mean_period();
-    if (LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS))
+    return LIKELY(end <= expected + polls * mean_period() + STRETCH_TICKS) ? 0 : end - expected;
+}
+
+/* Most delays are the machine's, and those come alone. So the first only raises suspicion. */
+static bool heed_delay(uint64_t polls, uint64_t begin, uint64_t end)
+{
+    uint64_t delay = delay_of(polls, begin, end);
+    if (LIKELY(!delay))
         return false;
-    grow_wary(end, end - expected);
+    if (end - delay < polling.suspicious_until)
+        grow_wary(end, delay);
+    polling.suspicious_until = MAX(polling.suspicious_until, end + WARINESS * delay);
     return true;
 }
 
 void polls_heed_success(uint64_t begin, uint64_t end)
 {
-    grow_wary_if_late(1, begin, end);
+    grow_wary(end, delay_of(1, begin, end));
 }
 
 /* What that many untimed polls take, at most `ticks`. A sample holds one reading of the clock. */
@@ -60,7 +75,7 @@ static void take_sample(uint64_t last_end, uint64_t begin, uint64_t end)
     if (UNLIKELY(begin < last_end || end <= begin))
         return;
     uint64_t period = end - last_end;
-    grow_wary_if_late(1, last_end, end);
+    heed_delay(1, last_end, end);
     polling.period_sum += MIN(period, STRETCH_TICKS);
     /* One interrupt would pass for hundreds. Long polls that recur are timed instead. */
     if (UNLIKELY(end - begin > SLOWEST_PACE))
@@ -85,12 +100,13 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
         polling.reading_ticks = clock_reading_ticks();
     /* Of varying length, or the sample could fall in step with the program's loop. */
     uint32_t longest = (uint32_t)MIN(STRETCH_TICKS / period, LONGEST_STRETCH);
-    polling.stretch = this_thread.untimed_polls = longest - (uint32_t)hash_slot(record->end, 3);
+    polling.stretch = longest - (uint32_t)hash_slot(record->end, 3);
     /* Untimed polls are faster than the sample. */
-    if (!polling.pace || polling.pace > period)
-        polling.pace = period / 2;
-    polling.pace_inside = time_inside(1, polling.pace);
-    polling.record = record;
+    uint64_t pace = this_thread.untimed.pace[POLL_WHOLE];
+    if (!pace || pace > period)
+        pace = period / 2;
+    this_thread.untimed = (struct untimed_polls){
+        polling.stretch, polling.run.used, record, {time_inside(1, pace), pace}};
     polling.timed_end = record->end;
     polling.timed_inside = record->ticks;
     polling.samples = 0;
@@ -101,13 +117,13 @@ static void begin_stretch_if_steady(struct record_mpi_polls *record)
 static void end_stretch(uint64_t now)
 {
     struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
-    uint64_t polls = polling.stretch - this_thread.untimed_polls;
-    polling.stretch = this_thread.untimed_polls = 0;
+    uint64_t polls = polling.stretch - this_thread.untimed.left;
+    polling.stretch = this_thread.untimed.left = 0;
     /* After a delay what was assumed stands, so the excess counts as the program's own. */
-    if (!record || grow_wary_if_late(polls + 1, polling.timed_end, now))
+    if (!record || heed_delay(polls + 1, polling.timed_end, now))
         return;
     uint64_t ticks = now - MIN(now, polling.timed_end);
-    polling.pace = ticks / (polls + 1);
+    this_thread.untimed.pace[POLL_WHOLE] = ticks / (polls + 1);
     ticks = ticks * polls / (polls + 1);
     record->ticks = polling.timed_inside + time_inside(polls, ticks);
     record->end = polling.timed_end + ticks;
@@ -117,10 +133,8 @@ void polls_retract_untimed(void)
 {
     struct record_mpi_polls *record = STILL_LAST(mpi_polls, polling.run);
     if (record) {
-        this_thread.untimed_polls++;
-        record->polls--;
-        record->ticks -= polling.pace_inside;
-        record->end -= polling.pace;
+        this_thread.untimed.left++;
+        polls_adjust(record, -1, -this_thread.untimed.pace);
     }
     end_stretch(clock_now());
 }

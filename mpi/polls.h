@@ -11,15 +11,12 @@
 
 struct polling {
     struct mark run;
-    /* The current stretch. this_thread.untimed_polls has how much of it is left. */
-    struct record_mpi_polls *record;
-    uint64_t pace_inside, pace;       /* the ticks assumed for each poll */
-    uint32_t stretch;                 /* its whole length, or 0 */
+    uint32_t stretch;                 /* the whole length of the current one, or 0 */
     uint32_t samples, samples_wanted; /* since the last stretch, and before the next */
     uint32_t remembered;
     uint64_t period_sum, inside_sum;  /* of that many recent samples */
     uint64_t timed_end, timed_inside; /* the record's values before the stretch */
-    uint64_t wary_until, reading_ticks;
+    uint64_t suspicious_until, wary_until, reading_ticks;
 };
 extern _Thread_local struct polling polling;
 
@@ -32,18 +29,14 @@ void polls_retract_untimed(void);
 /* Tells of a poll that found something, in case it took long. */
 void polls_heed_success(uint64_t begin, uint64_t end);
 
-/* Adds a poll before it is made, if it may go untimed. */
-ALWAYS_INLINE bool polls_add_untimed(void)
+ALWAYS_INLINE void polls_adjust(struct record_mpi_polls *record, int polls, poll_times step)
 {
-    if (UNLIKELY(!this_thread.untimed_polls || this_thread.lane.used != polling.run.used ||
-                 open_call_frame))
-        return false;
-    struct record_mpi_polls *record = polling.record;
-    this_thread.untimed_polls--;
-    record->polls++;
-    record->ticks += polling.pace_inside;
-    record->end += polling.pace;
-    return true;
+    poll_times times;
+    unsigned char *place = (unsigned char *)record + offsetof(struct record_mpi_polls, ticks);
+    memcpy(&times, place, sizeof times);
+    times += step;
+    memcpy(place, &times, sizeof times);
+    record->polls += polls;
 }
 
 #pragma GCC visibility pop

@@ -12,18 +12,23 @@ static bool count(bool has_found)
     return has_found;
 }
 
-/* Each way to poll, with the statuses ignored. The last request is not null. */
+enum {
+    WAYS = 7
+};
+
+/* Each way to poll one request or several, with the statuses ignored. The last is not null. */
 static bool poll_once(int way, MPI_Request *requests)
 {
-    int flag, index, indices[3];
+    int flag, index, indices[3], several = way % 2 ? 1 : way == 2 ? 2 : 3;
+    requests += 3 - several;
     if (way == 0)
         MPI_Test(&requests[2], &flag, MPI_STATUS_IGNORE);
-    else if (way == 1)
-        MPI_Testany(2, &requests[1], &index, &flag, MPI_STATUS_IGNORE);
-    else if (way == 2)
-        MPI_Testall(3, requests, &flag, MPI_STATUSES_IGNORE);
+    else if (way <= 2)
+        MPI_Testany(several, requests, &index, &flag, MPI_STATUS_IGNORE);
+    else if (way <= 4)
+        MPI_Testall(several, requests, &flag, MPI_STATUSES_IGNORE);
     else
-        MPI_Testsome(3, requests, &flag, indices, MPI_STATUSES_IGNORE);
+        MPI_Testsome(several, requests, &flag, indices, MPI_STATUSES_IGNORE);
     return count(flag);
 }
 
@@ -38,10 +43,10 @@ static void finds(void)
         if (rank == 0) {
             nap(1);
             MPI_Send(data, i, MPI_BYTE, 1, i, MPI_COMM_WORLD);
-        } else if (i % 5 < 4) {
+        } else if (i % (WAYS + 1) < WAYS) {
             MPI_Irecv(data, sizeof data, MPI_BYTE, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
                       &requests[2]);
-            while (!poll_once(i % 5, requests)) {
+            while (!poll_once(i % (WAYS + 1), requests)) {
             }
         } else {
             do

@@ -37,7 +37,7 @@ void wrap_exchange(struct call *call)
     struct operation send = send_of(call), receive = receive_of(call);
     MPI_Status spare;
     const MPI_Status *status = call_keep_status(call, &spare);
-    uint64_t clock = clock_now();
+    uint64_t clock = clock_if_noted(call);
     operation_begin_at(call, &receive, clock);
     send.send.call = call->row->value | CALL_CONTINUES;
     if (call->is_noted)
@@ -51,7 +51,7 @@ void wrap_exchange(struct call *call)
 /* A matched probe takes the message, so it is what posts the receive. */
 void wrap_probe(struct call *call)
 {
-    uint64_t begin = clock_now();
+    uint64_t begin = clock_if_noted(call);
     bool polls = call->row->mode == MODE_POLLING;
     if (polls && !call_poll(call, begin))
         return;

@@ -66,9 +66,15 @@ ALWAYS_INLINE void operation_begin_at(const struct call *call, struct operation 
         operation_note(operation, call_begins_at(call, clock));
 }
 
+/* A pause needs no clock. */
+ALWAYS_INLINE uint64_t clock_if_noted(const struct call *call)
+{
+    return LIKELY(call->is_noted) ? clock_now() : 0;
+}
+
 ALWAYS_INLINE void operation_begin(const struct call *call, struct operation *operation)
 {
-    operation_begin_at(call, operation, LIKELY(call->is_noted) ? clock_now() : 0);
+    operation_begin_at(call, operation, clock_if_noted(call));
 }
 
 /* What the program will name to complete the call's operation; NULL_REQUEST if it is complete. */

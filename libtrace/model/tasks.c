@@ -55,13 +55,16 @@ static struct task *parent_of(const struct thread *thread, const struct event *e
     return NULL;
 }
 
-/* The history is seldom in the cache, and is not needed while each thread's own ids only grow. */
-static bool has_ended_before(struct engine *engine, struct thread *thread, uint64_t id)
+static void count_creation(struct thread *thread, uint64_t id)
 {
-    struct process_private *process = thread->process->private;
-    process->has_irregular_ids |=
+    thread->process->private->has_irregular_ids |=
         id >> 32 != thread->number || (uint32_t)id <= thread->tasks_created;
     thread->tasks_created = (uint32_t)id;
+}
+
+/* The history is seldom in the cache, and is not needed while each thread's own ids only grow. */
+static bool has_ended_before(struct engine *engine, struct process_private *process, uint64_t id)
+{
     return process->has_irregular_ids && history_get(&engine->history, &process->history, id).tasks;
 }
 
@@ -70,7 +73,8 @@ void task_create(struct engine *engine, struct thread *thread, const struct even
     struct process_private *process = thread->process->private;
     uint64_t key = key_of(engine, thread, event);
     uint64_t id = engine->model.is_weft ? key : task_id(thread->number, thread->tasks_created + 1);
-    if (has_ended_before(engine, thread, id) || !event->tag || id_map_get(&process->tasks, key)) {
+    count_creation(thread, id);
+    if (has_ended_before(engine, process, id) || !event->tag || id_map_get(&process->tasks, key)) {
         misuse(engine, thread, id, "is created twice");
         return;
     }

@@ -118,6 +118,11 @@ char *runs_job_of_launch(const char *name)
     return g_strndup(name, strcspn(name, "."));
 }
 
+uint32_t runs_rank_of_launch(const char *name)
+{
+    return (uint32_t)strtoul(strchr(name, '.') + 1, NULL, 10);
+}
+
 void runs_move_launch_aside(const char *directory, const char *name)
 {
     g_autofree char *job = runs_job_of_launch(name);

@@ -23,6 +23,7 @@ void seat_clear(struct seat *seat);
 /* The folders of the directory's launches whose names, N-ID.RANK, match the pattern. */
 GPtrArray *runs_list_launches(const char *directory, const char *pattern);
 char *runs_job_of_launch(const char *name);
+uint32_t runs_rank_of_launch(const char *name);
 
 /* Moves aside what earlier runs have left, unless that has been done. Returns the folder that
  * took the latest of it, or NULL. */

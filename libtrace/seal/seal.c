@@ -163,17 +163,12 @@ static bool is_sealed(const struct launch *launch)
     return all;
 }
 
-static uint32_t rank_of_launch(const char *name)
+/* Its watcher is just starting, or a weft was killed just before it removed the folder. */
+static void remove_empty_launch_if_sealed(const char *folder)
 {
-    return (uint32_t)strtoul(strchr(name, '.') + 1, NULL, 10);
-}
-
-/* A weft that is killed just before it removes the folder leaves it empty. */
-static void remove_if_emptied(const char *directory, const char *folder)
-{
-    const char *name = basename(folder);
-    g_autofree char *job = runs_job_of_launch(name);
-    if (is_gone(folder) && runs_has_archive(directory, job, rank_of_launch(name)))
+    g_autofree char *directory = directory_of_launch(folder);
+    g_autofree char *job = runs_job_of_launch(basename(folder));
+    if (runs_has_archive(directory, job, runs_rank_of_launch(basename(folder))))
         rmdir(folder);
 }
 
@@ -181,10 +176,14 @@ static bool seal_launch(const char *folder, GPtrArray *warnings, GError **error)
 {
     struct launch launch;
     g_autoptr(GError) failure = NULL;
-    /* With neither a launch file nor a journal, its watcher is just starting. */
-    if (launch_load(&launch, folder, &failure) && (launch.header || launch.journals->len))
-        (launch.state == LAUNCH_OVER ? finish_launch : snapshot_launch)(&launch, warnings,
-                                                                        &failure);
+    if (launch_load(&launch, folder, &failure)) {
+        if (!launch.header && !launch.journals->len)
+            remove_empty_launch_if_sealed(folder);
+        else if (launch.state == LAUNCH_OVER)
+            finish_launch(&launch, warnings, &failure);
+        else
+            snapshot_launch(&launch, warnings, &failure);
+    }
     if (failure && (is_gone(folder) || is_sealed(&launch))) {
         g_clear_error(&failure);
         if (is_gone(folder))
@@ -213,13 +212,12 @@ bool seal_directory(const char *directory, unsigned index, unsigned count, GPtrA
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
         const char *name = basename(launches->pdata[i]);
-        if (rank_of_launch(name) % count != index)
+        if (runs_rank_of_launch(name) % count != index)
             continue;
         if (!runs_is_latest(directory, name))
             runs_move_launch_aside(directory, name);
         else if (!seal_launch(launches->pdata[i], warnings, error))
             return false;
-        remove_if_emptied(directory, launches->pdata[i]);
     }
     g_autoptr(GPtrArray) rest = runs_list_launches(directory, "*");
     g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);

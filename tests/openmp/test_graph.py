@@ -128,3 +128,11 @@ def test_a_set_after_a_set_costs_their_sum_and_counts_their_product(record, comp
     records = len(run.archive.parameters("after")) + len(run.archive.parameters("join"))
     assert records == earlier + later + later
     assert run.report()["tasks"]["dependences"] == earlier * later + later
+
+
+def test_each_of_thousands_of_addresses_keeps_its_last_writer(record, compiler):
+    run = record("scattered.c", compiler=compiler)
+    writers = {}
+    for task, cell in zip(run.archive.tasks.values(), run.facts["cell"], strict=True):
+        assert task.predecessors == writers.get(cell, set())
+        writers[cell] = {task.id}

@@ -8,23 +8,14 @@
 /* Past the neighbours, whose slots are likely to be taken too. Odd, so that it reaches all. */
 #define PROBE_STEP ((1 << NEIGHBOUR_BITS) + 1)
 #define PREFETCH_DISTANCE 64
+/* A sweep up an array asks only for new addresses and the newest few. It never needs the index. */
+#define NEWEST_ACCESSES 4
 
 static uint32_t hash_of(uint64_t address)
 {
     uint64_t hash = (address >> (NEIGHBOUR_BITS + 3) ^ address << 61) * 0x9e3779b97f4a7c15u;
     hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15u;
     return (uint32_t)(hash >> 32) ^ (address >> 3 & ((1 << NEIGHBOUR_BITS) - 1));
-}
-
-struct access *address_table_find(const struct address_table *table, uint64_t address)
-{
-    address &= ADDRESS_MASK;
-    uint32_t hash = hash_of(address), mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
-    for (uint32_t at = hash & mask, slot; table->count && (slot = table->slots[at]);
-         at = (at + PROBE_STEP) & mask)
-        if (!((slot ^ hash) & ~mask) && table->accesses[(slot & mask) - 1].address == address)
-            return &table->accesses[(slot & mask) - 1];
-    return NULL;
 }
 
 static void index_access(struct address_table *table, uint32_t position)
@@ -37,35 +28,51 @@ static void index_access(struct address_table *table, uint32_t position)
     table->slots[at] = (hash & ~mask) | (position + 1);
 }
 
-static void index_all(struct address_table *table)
-{
-    size_t mask = ((size_t)1 << table->bits) - 1;
-    for (uint32_t position = 0; position < table->count; position++) {
-        if (position + PREFETCH_DISTANCE < table->count)
-            __builtin_prefetch(
-                &table
-                     ->slots[hash_of(table->accesses[position + PREFETCH_DISTANCE].address) & mask],
-                true);
-        index_access(table, position);
-    }
-}
-
 static size_t capacity_of(unsigned bits)
 {
     return ((size_t)1 << bits) * 5 / 8;
+}
+
+static void update_index(struct address_table *table)
+{
+    size_t mask = ((size_t)1 << table->bits) - 1;
+    if (!table->slots)
+        table->slots = g_new0(uint32_t, mask + 1);
+    for (; table->indexed < table->count; table->indexed++) {
+        uint32_t ahead = table->indexed + PREFETCH_DISTANCE;
+        if (ahead < table->count)
+            __builtin_prefetch(&table->slots[hash_of(table->accesses[ahead].address) & mask], true);
+        index_access(table, table->indexed);
+    }
+}
+
+struct access *address_table_find(struct address_table *table, uint64_t address)
+{
+    address &= ADDRESS_MASK;
+    if (!table->count || address > table->highest)
+        return NULL;
+    for (uint32_t i = table->count; i > table->count - MIN(table->count, NEWEST_ACCESSES);)
+        if (table->accesses[--i].address == address)
+            return &table->accesses[i];
+
+    update_index(table);
+    uint32_t hash = hash_of(address), mask = (uint32_t)((UINT64_C(1) << table->bits) - 1);
+    for (uint32_t at = hash & mask, slot; (slot = table->slots[at]); at = (at + PROBE_STEP) & mask)
+        if (!((slot ^ hash) & ~mask) && table->accesses[(slot & mask) - 1].address == address)
+            return &table->accesses[(slot & mask) - 1];
+    return NULL;
 }
 
 struct access *address_table_add(struct address_table *table, uint64_t address)
 {
     if (table->count == capacity_of(table->bits)) {
         table->bits = MAX(table->bits + 1, NEIGHBOUR_BITS);
-        g_free(table->slots);
+        g_clear_pointer(&table->slots, g_free);
+        table->indexed = 0;
         table->accesses = g_renew(struct access, table->accesses, capacity_of(table->bits));
-        table->slots = g_new0(uint32_t, (size_t)1 << table->bits);
-        index_all(table);
     }
+    table->highest = MAX(table->highest, address & ADDRESS_MASK);
     table->accesses[table->count] = (struct access){.address = address & ADDRESS_MASK};
-    index_access(table, table->count);
     return &table->accesses[table->count++];
 }
 

@@ -16,13 +16,14 @@ struct access {
 /* A zeroed struct is an empty table. */
 struct address_table {
     struct access *accesses;
-    uint32_t count;
-    uint32_t *slots; /* an access's position + 1 in the low bits, and hash bits above */
+    uint32_t count, indexed; /* the index is brought up to date when it is needed */
+    uint64_t highest;        /* address */
+    uint32_t *slots;         /* an access's position + 1 in the low bits, and hash bits above */
     unsigned bits;
 };
 
 /* NULL if absent. */
-struct access *address_table_find(const struct address_table *table, uint64_t address);
+struct access *address_table_find(struct address_table *table, uint64_t address);
 /* The address is absent. Earlier results may move. */
 struct access *address_table_add(struct address_table *table, uint64_t address);
 void address_table_clear(struct address_table *table);

@@ -107,15 +107,15 @@ def lines_like(pattern):
 
 APPLICATIONS = {
     "lammps": Application("Lennard-Jones melt of 16,384 atoms, {} steps", lammps,
-                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 7500),
+                          lines_like(r"^ +\d+ +[-\d. e]+$"), 40, 13000),
     "gromacs": Application("4 nm box of SPC/E water with PME, {} steps", gromacs,
-                           lambda folder, output: (folder / "confout.gro").read_text(), 20, 7000,
+                           lambda folder, output: (folder / "confout.gro").read_text(), 20, 12500,
                            threads=2),
     "espresso": Application("SCF of 8 silicon atoms, {0}x{0}x{0} k-points", espresso,
-                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 5),
-    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 6000, may_rest=hpcc_may_rest),
+                            lines_like(r"^.*(?:total energy|force) *=.*"), 1, 6),
+    "hpcc": Application("order {}", hpcc, hpcc_results, 400, 8000, may_rest=hpcc_may_rest),
     "mpi4py": Application("heat equation on 600x600 points a rank, {} steps",
-                          heat, lines_like(r"^heat .*"), 50, 36000, varies_heap=True),
+                          heat, lines_like(r"^heat .*"), 50, 75000, varies_heap=True),
 }
 
 

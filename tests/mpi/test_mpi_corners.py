@@ -58,7 +58,7 @@ def test_a_failed_call_leaves_no_message(record):
 def test_recording_goes_on_after_an_error_handler_has_jumped(record):
     trace = record("corners.c", "thrown_out").archive
     assert [len(span.enter.stack) for span in trace.named("MPI_Barrier")] == [1, 1]
-    assert len(trace.of_kind("MpiSend")) == len(trace.of_kind("MpiRecv")) == 2
+    assert [len(trace.of_kind(kind)) for kind in ("MpiSend", "MpiRecv", "MpiIrecv")] == [4, 2, 2]
 
 
 def test_calls_from_inside_finalize_are_recorded(record):

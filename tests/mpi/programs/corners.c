@@ -97,6 +97,14 @@ static void thrown_out(void)
     if (!setjmp(before_the_error))
         MPI_Send(data, 1, MPI_INT, ranks, 0, MPI_COMM_WORLD);
     MPI_Barrier(MPI_COMM_WORLD);
+
+    static MPI_Request request;
+    MPI_Irecv(data + 2, 1, MPI_INT, rank, 9, MPI_COMM_WORLD, &request);
+    MPI_Send(data, 1, MPI_INT, rank, 9, MPI_COMM_WORLD);
+    if (!setjmp(before_the_error))
+        MPI_Send(data, 1, MPI_INT, ranks, 0, MPI_COMM_WORLD);
+    for (int is_done = false; !is_done;)
+        MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
     exchange(0);
 }
 

@@ -27,9 +27,7 @@ struct thread {
     bool is_finished;
     int cpu;
     struct untimed_polls untimed;
-    /* The stack frame of the MPI call that this thread is in, or 0. Calls below it are the
-     * library's own. Unlike a flag, this recovers when an error handler throws or jumps out of a
-     * call. */
+    /* Of mpi/nesting.h: the stack frame of the MPI call that this thread is in, or 0. */
     uintptr_t open_call_frame;
 };
 extern _Thread_local struct thread this_thread;

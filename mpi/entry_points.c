@@ -5,12 +5,10 @@
 #include "libruntime/sites.h"
 #include "mpi/call.h"
 #include "mpi/communicators.h"
+#include "mpi/nesting.h"
 #include "mpi/operation.h"
 #include "mpi/skipped.h"
 #include "mpi/untimed_poll.h"
-
-/* The frames of two entry points that one function calls lie at most this far apart. */
-#define FRAME_SLACK 64
 
 struct entry {
     _Atomic(any_function *) real;
@@ -54,8 +52,8 @@ ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct en
     uintptr_t frame = (uintptr_t)words;
     bool is_traced =
         atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
-    if (UNLIKELY(frame + FRAME_SLACK < this_thread.open_call_frame ||
-                 !(is_traced || steers_recording(row->shape)))) {
+    if (UNLIKELY(!(is_traced || steers_recording(row->shape))) ||
+        is_nested(frame, call->return_address)) {
         if (is_traced && row->shape == SHAPE_FREE_COMM)
             comm_forget((const MPI_Comm *)words[row->at.old_comm]);
         return false;
@@ -206,7 +204,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
  * words, and clearing them would take longer than the rest. */
 #define ENTRY_POINT(name, handler, row, is_large, ...) \
     EXPORT word enter_##name(EACH(AS_WORD, __VA_ARGS__)) __asm__(#name); \
-    word enter_##name(EACH(AS_WORD, __VA_ARGS__)) \
+    OPENS_CALL word enter_##name(EACH(AS_WORD, __VA_ARGS__)) \
     { \
         static struct entry entry = {NULL, #name, row, is_large}; \
         word words[1 + WORD_LIMIT]; \

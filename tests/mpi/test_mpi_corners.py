@@ -61,6 +61,13 @@ def test_recording_goes_on_after_an_error_handler_has_jumped(record):
     assert [len(trace.of_kind(kind)) for kind in ("MpiSend", "MpiRecv", "MpiIrecv")] == [4, 2, 2]
 
 
+def test_calls_from_a_callback_belong_to_the_call_around_them(record):
+    trace = record("corners.c", "callbacks", 3).archive
+    assert not trace.named("MPI_Sendrecv") + trace.named("MPI_Barrier")
+    assert [event.stack[-1].name for event in trace.of_kind("CommDestroy")].count(
+        "MPI_Comm_free") == 2 * 3
+
+
 def test_calls_from_inside_finalize_are_recorded(record):
     trace = record("corners.c", "last_words").archive
     assert {event.rank: [region.name for region in event.stack]

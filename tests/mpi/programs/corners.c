@@ -89,6 +89,14 @@ static void jump_out(MPI_Comm *comm, int *error, ...)
     longjmp(before_the_error, 1);
 }
 
+static __attribute__((noinline)) void barrier_from_deep_below(void)
+{
+    char name[MPI_MAX_PROCESSOR_NAME + 4096];
+    int length;
+    MPI_Get_processor_name(name, &length);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static void thrown_out(void)
 {
     MPI_Errhandler handler;
@@ -96,7 +104,7 @@ static void thrown_out(void)
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
     if (!setjmp(before_the_error))
         MPI_Send(data, 1, MPI_INT, ranks, 0, MPI_COMM_WORLD);
-    MPI_Barrier(MPI_COMM_WORLD);
+    barrier_from_deep_below();
 
     static MPI_Request request;
     MPI_Irecv(data + 2, 1, MPI_INT, rank, 9, MPI_COMM_WORLD, &request);
@@ -112,6 +120,18 @@ static int say_goodbye(MPI_Comm comm, int key, void *value, void *state)
 {
     exchange(5);
     return MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void callbacks(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
+    for (int i = 0; i < argument; i++) {
+        MPI_Comm copy;
+        MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+        MPI_Comm_set_attr(copy, key, NULL);
+        MPI_Comm_free(&copy);
+    }
 }
 
 /* Only one rank does it from inside MPI_Finalize. */
@@ -200,5 +220,5 @@ static void spawn(void)
     MPI_Comm_disconnect(&other);
 }
 
-MAIN(SCENE(polls), SCENE(callers), SCENE(errors), SCENE(thrown_out), SCENE(last_words),
-     SCENE(unfinalized), SCENE(stuck), SCENE(ring), SCENE(batches), SCENE(spawn))
+MAIN(SCENE(polls), SCENE(callers), SCENE(errors), SCENE(thrown_out), SCENE(callbacks),
+     SCENE(last_words), SCENE(unfinalized), SCENE(stuck), SCENE(ring), SCENE(batches), SCENE(spawn))

@@ -91,7 +91,7 @@ def hpcc_results(folder, output):
 
 
 def hpcc_may_rest(folder):
-    """After a long delay in a polling loop weft times every poll for a while, which costs more."""
+    """After long delays in a polling loop weft times every poll for a while, which costs more."""
     path = folder / "hpccoutf.txt"
     text = path.read_text() if path.exists() else ""
     return text.count("Begin of MPIRandomAccess") == text.count("End of MPIRandomAccess")

@@ -66,19 +66,31 @@ static void halo(long operations)
 }
 
 /* A task that follows the one before it, on an address of its own. */
-static void dependences(long operations)
+static inline void follow_cells(long operations, long step)
 {
-    double *cells = malloc(sizeof *cells * (operations + 1));
+    double *memory = malloc(sizeof *memory * (operations + 1));
+    double *cells = step > 0 ? memory : memory + operations;
 #pragma omp parallel
 #pragma omp single
     for (long i = 0; i < operations; i++) {
-#pragma omp task depend(in : cells[i]) depend(out : cells[i + 1])
+#pragma omp task depend(in : cells[i * step]) depend(out : cells[(i + 1) * step])
         NO_WORK();
         if (i % 64 == 63) {
 #pragma omp taskwait
         }
     }
-    free(cells);
+    free(memory);
+}
+
+static void dependences(long operations)
+{
+    follow_cells(operations, 1);
+}
+
+/* The sealer needs its index for these. */
+static void dependences_down(long operations)
+{
+    follow_cells(operations, -1);
 }
 
 /* One chunk of a dynamic loop. */
@@ -184,6 +196,7 @@ static const struct kernel {
                {"pingpong", pingpong},
                {"halo", halo},
                {"dependences", dependences},
+               {"dependences-down", dependences_down},
                {"chunks", chunks},
                {"locks", locks},
                {"marks", marks},

@@ -50,6 +50,7 @@ WIDE = {
     "halo-paused": Workload("halo", 200_000, ranks=2, env={"WEFT_PAUSED": "yes"}),
     "halo-multiple": Workload("halo", 200_000, ranks=2, env={"MULTIPLE": "yes"}),
     "dependences": Workload("dependences", 1_000_000),
+    "dependences-down": Workload("dependences-down", 1_000_000),
     "chunks": Workload("chunks", 2_000_000, threads=2),
     "locks": Workload("locks", 1_000_000, threads=2),
     "marks": Workload("marks", 4_000_000),

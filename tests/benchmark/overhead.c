@@ -66,31 +66,30 @@ static void halo(long operations)
 }
 
 /* A task that follows the one before it, on an address of its own. */
-static inline void follow_cells(long operations, long step)
+static inline void follow_cells(long operations, long first, long step)
 {
-    double *memory = malloc(sizeof *memory * (operations + 1));
-    double *cells = step > 0 ? memory : memory + operations;
+    double *cells = malloc(sizeof *cells * (operations + 1));
 #pragma omp parallel
 #pragma omp single
     for (long i = 0; i < operations; i++) {
-#pragma omp task depend(in : cells[i * step]) depend(out : cells[(i + 1) * step])
+#pragma omp task depend(in : cells[first + i * step]) depend(out : cells[first + (i + 1) * step])
         NO_WORK();
         if (i % 64 == 63) {
 #pragma omp taskwait
         }
     }
-    free(memory);
+    free(cells);
 }
 
 static void dependences(long operations)
 {
-    follow_cells(operations, 1);
+    follow_cells(operations, 0, 1);
 }
 
 /* The sealer needs its index for these. */
 static void dependences_down(long operations)
 {
-    follow_cells(operations, -1);
+    follow_cells(operations, operations, -1);
 }
 
 /* One chunk of a dynamic loop. */

@@ -51,7 +51,7 @@ void wrap_plain(struct call *call)
         perform(call, &(struct operation){.kind = RECORD_mpi_enter});
         return;
     }
-    uint64_t begin = clock_now();
+    uint64_t begin = clock_if_noted(call);
     if (call_poll(call, begin) && call->is_noted) {
         BEGIN(mpi_enter, begin);
         call_leave(call, true);

@@ -134,7 +134,7 @@ ALWAYS_INLINE word intercept_poll(const struct row *row, interceptor *timed, str
         return timed(entry, return_address, words);
     if (LIKELY(poll_found_nothing(&call)))
         return call.result;
-    call_keep_status(&call, spare);
+    call_keep_status(&call, spare); /* poll_untimed() did so in its own copy of the words. */
     return note_afterwards(entry, return_address, words, &(struct outcome){call.result, before});
 }
 

@@ -40,7 +40,7 @@ void wrap_access(struct call *call)
 
 void wrap_epoch(struct call *call)
 {
-    uint64_t begin = clock_now();
+    uint64_t begin = clock_if_noted(call);
     bool polls = call->row->mode == MODE_POLLING;
     if (polls && !call_poll(call, begin))
         return;

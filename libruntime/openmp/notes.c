@@ -38,6 +38,18 @@ bool adopt_task(uint64_t *task)
     return !(*task & TASK_UNRECORDED);
 }
 
+void note_task_fulfil(uint64_t task)
+{
+    static _Atomic bool is_announced;
+    if (task & TASK_UNRECORDED)
+        return;
+    if (UNLIKELY(!is_announced)) {
+        DEFINE(first_fulfil, 0);
+        is_announced = true;
+    }
+    NOTE(task_fulfil, thread_observe(), task & TASK_ID_BITS);
+}
+
 void note_lock_acquired(enum construct construct, uint64_t lock)
 {
     if (!scope_closes())

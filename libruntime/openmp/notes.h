@@ -180,11 +180,7 @@ static inline void note_task_end(uint64_t task, enum task_outcome outcome, uint6
         note_task_switch(next);
 }
 
-static inline void note_task_fulfil(uint64_t task)
-{
-    if (!(task & TASK_UNRECORDED))
-        NOTE(task_fulfil, thread_observe(), task & TASK_ID_BITS);
-}
+void note_task_fulfil(uint64_t task);
 
 /* A lock, or a critical, ordered or atomic construct: note_scope_begin(GROUP_LOCKS, ...) starts
  * the wait, and this ends it. Locks need not nest, so the sealer drops a release whose

@@ -13,7 +13,7 @@
 
 #define JOURNAL_MAGIC "WEFTJRNL"
 /* Each format so far has only added to the one before. */
-#define JOURNAL_FORMAT 2
+#define JOURNAL_FORMAT 3
 #define JOURNAL_IS_READABLE(format) ((format) >= 1 && (format) <= JOURNAL_FORMAT)
 #define JOURNAL_SUFFIX ".journal"
 /* Follows the name until the journal can be read. */

@@ -88,5 +88,7 @@ static inline uint32_t next_team_number(uint32_t number)
     X(54, worker_again,  FIXED,  ) \
     X(55, join_barrier,  FIXED,  ) \
     /* A static_begin of a loop. */ \
-    X(56, small_loop,    FIXED,  site_id site; uint16_t first, iterations;)
+    X(56, small_loop,    FIXED,  site_id site; uint16_t first, iterations;) \
+    /* A definition: no task_fulfil is earlier than the first of these. */ \
+    X(57, first_fulfil,  FIXED,  uint8_t unused;)
 /* clang-format on */

@@ -3,6 +3,22 @@
 /* How far a record can have overtaken its cause. */
 #define POSTPONE_TICKS 100000
 #define POSTPONE_LIMIT 1000
+/* Keeps what one thread has made in the CPU's caches until another needs it. */
+#define RECORDS_AHEAD_LIMIT 256
+/* Older journals do not announce their first task_fulfil. */
+#define FIRST_FORMAT_TO_RUN_AHEAD 3
+
+/* Changing lanes at every record costs more than sealing it. So a lane runs ahead of the others
+ * through these kinds, which touch only its own thread and the tasks that it has to itself. */
+static const bool is_private[256] = {
+    [RECORD_cpu] = true,           [RECORD_user_begin] = true,  [RECORD_user_end] = true,
+    [RECORD_user_value] = true,    [RECORD_user_label] = true,  [RECORD_primary_begin] = true,
+    [RECORD_scope_begin] = true,   [RECORD_scope_end] = true,   [RECORD_join_barrier] = true,
+    [RECORD_chunk] = true,         [RECORD_short_chunk] = true, [RECORD_static_begin] = true,
+    [RECORD_small_loop] = true,    [RECORD_task_create] = true, [RECORD_dependences] = true,
+    [RECORD_task_switch] = true,   [RECORD_task_end] = true,    [RECORD_own_task_switch] = true,
+    [RECORD_last_task_end] = true,
+};
 
 struct replay *replay_new(const struct journal *journal)
 {
@@ -10,6 +26,7 @@ struct replay *replay_new(const struct journal *journal)
     replay->lane_count = journal->lanes->len;
     replay->lanes = g_new0(struct seal_lane, replay->lane_count);
     replay->heap = g_new(struct seal_lane *, replay->lane_count);
+    replay->in_step_from = journal->header.format >= FIRST_FORMAT_TO_RUN_AHEAD ? UINT64_MAX : 0;
     for (unsigned i = 0; i < replay->lane_count; i++)
         replay->lanes[i].cursor = journal_cursor_start(journal, i);
     return replay;
@@ -81,6 +98,9 @@ bool seal_postpone(struct seal_thread *thread)
 {
     struct replay *replay = thread->sealer->replay;
     struct seal_lane *lane = replay->current;
+    bool is_ahead = replay->heap_size && lane->turn > replay->heap[0]->turn;
+    if (is_ahead)
+        return replay->is_postponed = true;
     if (lane->postponed != lane->records) {
         lane->postponed = lane->records;
         lane->postponements = 0;
@@ -90,6 +110,12 @@ bool seal_postpone(struct seal_thread *thread)
         return false;
     lane->turn = replay->heap[0]->turn + 1;
     return replay->is_postponed = true;
+}
+
+void seal_keep_in_step(struct sealer *sealer)
+{
+    struct replay *replay = sealer->replay;
+    replay->in_step_from = MIN(replay->in_step_from, replay->current->cursor.record.ticks);
 }
 
 const struct record *seal_next_record(const struct seal_thread *thread)
@@ -122,21 +148,50 @@ static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
     return true;
 }
 
-/* Seals the lane's record and moves on. False once the lane has no more. */
-ALWAYS_INLINE bool take_turn(struct sealer *sealer, struct replay *replay, struct seal_lane *lane)
+enum progress {
+    LANE_GOES_ON,
+    LANE_WAITS,
+    LANE_HAS_ENDED,
+};
+
+/* Seals the lane's record and moves on. */
+ALWAYS_INLINE enum progress take_turn(struct sealer *sealer, struct replay *replay,
+                                      struct seal_lane *lane)
 {
-    if (UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
-        return false;
     struct seal_thread *thread = lane->thread;
     uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
     thread->time = MAX(thread->time, time);
     dispatch(thread, &lane->cursor.record);
     if (UNLIKELY(replay->is_postponed)) {
         replay->is_postponed = false;
-        return !sealer->error;
+        return sealer->error ? LANE_HAS_ENDED : LANE_WAITS;
     }
     lane->records++;
-    return advance(sealer, lane);
+    return advance(sealer, lane) ? LANE_GOES_ON : LANE_HAS_ENDED;
+}
+
+/* The first turn at which another thread may write events for this one: the forker at the team's
+ * end, the next holder of a lock, or whoever ends a pause. */
+static inline uint64_t end_of_privacy(const struct seal_thread *thread)
+{
+    if (!thread || thread->locks_held || thread->sealer->is_paused)
+        return 0;
+    const struct seal_lane *leader = thread->leader ? thread->leader->lane : NULL;
+    return leader && !leader->has_ended ? leader->turn : UINT64_MAX;
+}
+
+ALWAYS_INLINE enum progress run_ahead(struct sealer *sealer, struct replay *replay,
+                                      struct seal_lane *lane)
+{
+    uint64_t end = end_of_privacy(lane->thread);
+    enum progress progress = LANE_GOES_ON;
+    for (int left = RECORDS_AHEAD_LIMIT; left && lane->turn < MIN(end, replay->in_step_from);
+         left--) {
+        progress = take_turn(sealer, replay, lane);
+        if (progress != LANE_GOES_ON || !is_private[lane->cursor.record.kind])
+            break;
+    }
+    return progress;
 }
 
 static inline struct seal_lane *take_earliest(struct replay *replay)
@@ -154,10 +209,16 @@ static inline bool take_turns(struct sealer *sealer, struct replay *replay, uint
         struct seal_lane *other = replay->heap_size ? replay->heap[0] : lane;
         uint64_t last_turn = other == lane ? stop - 1 : MIN(other->turn, stop - 1);
         replay->current = lane;
+        enum progress progress;
         do {
-            if (!take_turn(sealer, replay, lane))
+            if (UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
                 return true;
-        } while (lane->turn <= last_turn);
+            progress = take_turn(sealer, replay, lane);
+            if (progress == LANE_GOES_ON && is_private[lane->cursor.record.kind])
+                progress = run_ahead(sealer, replay, lane);
+        } while (progress == LANE_GOES_ON && lane->turn <= last_turn);
+        if (progress == LANE_HAS_ENDED)
+            return true;
         sink(replay, 0, lane);
         lane = other;
     }
@@ -170,6 +231,7 @@ G_GNUC_NO_INLINE void replay_events(struct sealer *sealer)
     const struct journal_header *header = &sealer->journal->header;
     uint64_t stop =
         header->stop_cause ? clock_ticks(header->stop_time, header->origin.start) : UINT64_MAX;
+    replay->in_step_from = MIN(replay->in_step_from, stop);
     for (unsigned i = JOURNAL_DEFINITION_LANE + 1; i < replay->lane_count; i++)
         if (advance(sealer, &replay->lanes[i]))
             replay->heap[replay->heap_size++] = &replay->lanes[i];

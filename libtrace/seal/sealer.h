@@ -40,6 +40,9 @@ struct seal_thread {
     uint32_t location;   /* in definitions->locations, and in the OpenMP COMM_LOCATIONS group */
     const char *kind;    /* for weft::kind */
     char *binding;
+    /* What limits its running ahead: who forked its team unless it did so itself, and its locks. */
+    const struct seal_thread *leader;
+    uint32_t locks_held;
     struct seal_lane *lane;
     struct stack own_stack;
     struct openmp_seal_thread *openmp;
@@ -114,6 +117,8 @@ uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock);
  * since clocks can be read a little early. If this returns true, the handler returns without any
  * effect and is called again later. If false, that thing is not coming. */
 bool seal_postpone(struct seal_thread *thread);
+/* From the current record on, any record may depend on what another thread has done before it. */
+void seal_keep_in_step(struct sealer *sealer);
 /* The thread's next record, or NULL. Not for the thread being sealed. */
 const struct record *seal_next_record(const struct seal_thread *thread);
 

@@ -45,7 +45,8 @@ static void release(struct seal_thread *thread, struct lock *lock, site_id site)
         seal_leave_tag(thread, lock->construct);
     else
         seal_leave_to(thread, depth);
-    lock->depth--;
+    if (--lock->depth == 0)
+        lock->holder->locks_held--;
     lock->release_time = thread->time;
 }
 
@@ -85,8 +86,11 @@ void seal_lock_acquired(struct seal_thread *thread, const struct record_lock_acq
     if (lock->depth && !(is_nestable(record->construct) && is_held_by(lock, thread)))
         release_before(lock, thread->time);
     seal_after(thread, lock->release_time);
+    if (lock->depth)
+        lock->holder->locks_held--;
     lock->order += lock->depth++ == 0;
     lock->holder = thread;
+    thread->locks_held++;
     lock->holding_task = openmp_running_task(thread);
     lock->construct = record->construct;
 

@@ -70,6 +70,9 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
                           .site = record->site,
                           .flags = record->flags};
     task_table_add(&openmp->tasks, task->id, task);
+    /* These can be taken from under a thread that has not reported leaving them. */
+    if (UNLIKELY(record->flags & (TASK_UNTIED | TASK_TARGET)))
+        seal_keep_in_step(thread->sealer);
     if (UNLIKELY(record->origin == ORIGIN_TASKLOOP)) {
         task->site = taskloop_site(thread);
         task->is_splitter = id_map_take(&openmp->splitters, task->id);
@@ -265,6 +268,12 @@ void seal_last_task_end(struct seal_thread *thread, const struct record_last_tas
 {
     seal_task_end(thread,
                   &(struct record_task_end){openmp_of(thread)->last_switch, record->outcome});
+}
+
+/* Nothing tells beforehand which task another thread will fulfil. */
+void seal_first_fulfil(struct seal_thread *thread, const struct record_first_fulfil *record)
+{
+    seal_keep_in_step(thread->sealer);
 }
 
 void seal_task_fulfil(struct seal_thread *thread, const struct record_task_fulfil *record)

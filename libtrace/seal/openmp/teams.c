@@ -152,6 +152,12 @@ static void name_worker(struct seal_thread *thread, const struct team *team, uin
     thread->openmp->is_named = true;
 }
 
+static void set_membership(struct seal_thread *thread, struct membership *member)
+{
+    thread->openmp->membership = member;
+    thread->leader = member && member->team->forker != thread ? member->team->forker : NULL;
+}
+
 static void begin(struct membership *member)
 {
     struct seal_thread *thread = member->thread;
@@ -164,7 +170,7 @@ static void begin(struct membership *member)
     thread->stack = &implicit->stack;
     member->outer = state->membership;
     member->has_begun = true;
-    state->membership = member;
+    set_membership(thread, member);
     if (member->team->is_shown)
         write_begin(member);
 }
@@ -227,7 +233,7 @@ static void end(struct membership *member, bool is_cut)
     if (member->team->is_shown)
         WRITE(thread, ThreadTeamEnd, member->team->comm);
     task_clear(&member->implicit);
-    state->membership = member->outer;
+    set_membership(thread, member->outer);
     state->running = member->implicit.beneath;
     thread->stack = &state->running->shown->stack;
     /* libgomp's nested workers exit before their team has ended. */

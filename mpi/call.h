@@ -11,9 +11,6 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Stays a call in the copies that mpi/entry_points.c makes. */
-#define RARE __attribute__((noinline))
-
 typedef uintptr_t word;
 #define WORD_LIMIT 14
 typedef word any_function(word, word, word, word, word, word, word, word, word, word, word, word,

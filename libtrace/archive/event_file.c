@@ -63,7 +63,7 @@ static uint8_t *encode_attributes(struct event_file *file, uint8_t *start)
     return at;
 }
 
-uint8_t *event_file_prepare(struct event_file *file, uint64_t time)
+RARE uint8_t *event_file_prepare(struct event_file *file, uint64_t time)
 {
     if (UNLIKELY(file->at >= file->end)) {
         if (!file->queue)

@@ -124,13 +124,26 @@ ALWAYS_INLINE uint8_t *event_file_stamp(struct event_file *file, uint8_t *at, ui
     return encode_fixed(at + 1, time);
 }
 
+/* Where the event goes, behind its time stamp and attributes. False if the file is closed. */
+ALWAYS_INLINE bool event_file_begin(struct event_file *file, uint64_t time, uint8_t **start)
+{
+    if (UNLIKELY((uintptr_t)file->at >= (uintptr_t)file->plain_end))
+        return (*start = event_file_prepare(file, time));
+    *start = event_file_stamp(file, file->at, time);
+    return true;
+}
+
+ALWAYS_INLINE void event_file_end(struct event_file *file, uint8_t *end)
+{
+    file->at = end;
+    file->events++;
+}
+
 ALWAYS_INLINE void event_file_put(struct event_file *file, uint64_t time, uint8_t type,
                                   const char *letters, size_t count, const uint64_t *fields)
 {
-    uint8_t *start = file->at;
-    if (LIKELY((uintptr_t)start < (uintptr_t)file->plain_end))
-        start = event_file_stamp(file, start, time);
-    else if (!(start = event_file_prepare(file, time)))
+    uint8_t *start;
+    if (!event_file_begin(file, time, &start))
         return;
     uint8_t *at = start + (record_is_bare(type) ? 1 : 2);
 #pragma GCC unroll 8
@@ -139,12 +152,44 @@ ALWAYS_INLINE void event_file_put(struct event_file *file, uint64_t time, uint8_
     start[0] = type;
     if (!record_is_bare(type))
         start[1] = (uint8_t)(at - start - 2);
-    file->at = at;
-    file->events++;
+    event_file_end(file, at);
+}
+
+/* The fields of the three task events. Each task has several, so they are encoded once. */
+struct task_name {
+    uint8_t size;       /* 0 for no name yet */
+    uint8_t fields[23]; /* at most 15; the rest is for encode_field() to write over */
+};
+#define TASK_NAME_BYTES 16
+
+static inline void task_name_implicit(struct task_name *name, uint32_t team, uint32_t creator)
+{
+    uint8_t *generation = encode_field(encode_field(name->fields, 'w', team), 'w', creator);
+    name->size = (uint8_t)(encode_field(generation, 'w', 0) - name->fields);
+}
+
+static inline void task_name_child(struct task_name *name, const struct task_name *implicit,
+                                   uint32_t generation)
+{
+    uint8_t *last_field = name->fields + implicit->size - 1;
+    memcpy(name, implicit, TASK_NAME_BYTES);
+    name->size = (uint8_t)(encode_field(last_field, 'w', generation) - name->fields);
+}
+
+ALWAYS_INLINE void event_file_put_task(struct event_file *file, uint64_t time, uint8_t type,
+                                       const struct task_name *name)
+{
+    uint8_t *start;
+    if (!event_file_begin(file, time, &start))
+        return;
+    start[0] = type;
+    memcpy(start + 1, name, TASK_NAME_BYTES);
+    event_file_end(file, start + 2 + name->size);
 }
 
 #define AS_WRITER(name, type, count, letters)                                        \
     enum {                                                                           \
+        TYPE_OF_##name = type,                                                       \
         FIELDS_OF_##name = count                                                     \
     };                                                                               \
     ALWAYS_INLINE void event_file_put_##name(struct event_file *file, uint64_t time, \

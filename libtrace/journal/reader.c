@@ -10,13 +10,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte 
 #define HAS_TAIL_TAILED true
 #define AS_SHAPE(number, name, shape, ...) \
     [number] = {sizeof(record_stamp) + sizeof(struct record_##name), HAS_TAIL_##shape},
-const struct record_shape record_shapes[256] = {[RECORD_epoch] = {EPOCH_RECORD_SIZE, false},
-                                                [RECORD_repeat] = {REPEAT_RECORD_SIZE, false},
-                                                RECORDS(AS_SHAPE)};
-#define AS_PLAIN_SIZE(number, name, shape, ...) \
-    [number] = HAS_TAIL_##shape ? 0 : sizeof(record_stamp) + sizeof(struct record_##name),
-const uint8_t plain_record_sizes[256] = {[RECORD_repeat] = REPEAT_RECORD_SIZE,
-                                         RECORDS(AS_PLAIN_SIZE)};
+const struct record_shape record_shapes[256] = {RECORDS(AS_SHAPE)};
 
 /* A named pipe must not make the reader wait. */
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
@@ -274,7 +268,7 @@ void journal_cursor_release(struct journal_cursor *cursor)
     g_clear_pointer(&cursor->block, g_aligned_free);
 }
 
-bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
+static bool reject_block(const struct journal_cursor *cursor, GError **error)
 {
     return fail_at_block(cursor->journal, place_at(cursor->places, cursor->next_block - 1)->offset,
                          error);
@@ -283,13 +277,15 @@ bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error)
 static bool read_full_block(struct journal_cursor *cursor, off_t offset, GError **error)
 {
     /* Some CPUs copy three times as slowly to where malloc() starts, 16 bytes into a page. */
-    if (!cursor->block)
-        cursor->block = g_aligned_alloc0(1, sizeof(struct block) + 1, CACHE_LINE);
+    if (!cursor->block) {
+        cursor->block = g_aligned_alloc(1, sizeof(struct block) + 1, CACHE_LINE);
+        *(char *)(cursor->block + 1) = 0;
+    }
     struct block *block = cursor->block;
     if (!read_at(cursor->journal->descriptor, block, sizeof *block, offset))
         return fail_to_read(cursor->journal, error);
     if (block->header.used > BLOCK_CAPACITY || block->header.checksum != block_checksum(block))
-        return journal_cursor_reject(cursor, error);
+        return reject_block(cursor, error);
     cursor->at = cursor->begin = block->records;
     cursor->end = block->records + block->header.used;
     return true;
@@ -317,22 +313,17 @@ static bool next_block(struct journal_cursor *cursor, GError **error)
     return true;
 }
 
-G_GNUC_NO_INLINE size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error)
+RARE bool journal_cursor_pass(struct journal_cursor *cursor, GError **error)
 {
-    for (;;) {
-        while (cursor->at == cursor->end)
-            if (!next_block(cursor, error))
-                return 0;
-        size_t size = record_size(cursor->at, (size_t)(cursor->end - cursor->at));
-        if (!size)
-            return journal_cursor_reject(cursor, error);
-        if (*cursor->at != RECORD_epoch)
-            return size;
-        uint64_t epoch;
-        memcpy(&epoch, cursor->at + sizeof(record_stamp), sizeof epoch);
-        enter_epoch(cursor, epoch);
-        cursor->at += size;
-    }
+    if (cursor->at == cursor->end)
+        return next_block(cursor, error);
+    if (*cursor->at != RECORD_epoch || (size_t)(cursor->end - cursor->at) < EPOCH_RECORD_SIZE)
+        return reject_block(cursor, error);
+    uint64_t epoch;
+    memcpy(&epoch, cursor->at + sizeof(record_stamp), sizeof epoch);
+    enter_epoch(cursor, epoch);
+    cursor->at += EPOCH_RECORD_SIZE;
+    return true;
 }
 
 G_GNUC_NO_INLINE struct record journal_cursor_look_ahead(const struct journal_cursor *cursor)

@@ -57,54 +57,53 @@ struct record_shape {
     uint8_t size; /* with the stamp; 0 for an unknown kind */
     bool has_tail;
 };
+/* Of the rows of records.h, and so of neither an epoch nor a repeat. */
 extern const struct record_shape record_shapes[256];
-/* 0 for the kinds that need a closer look. */
-extern const uint8_t plain_record_sizes[256];
 
-/* 0 if the kind is unknown, or if the record is longer than `left` bytes. */
+/* 0 if the kind has no shape, or if the record is longer than `left` bytes. */
 static inline size_t record_size(const unsigned char *stamp, size_t left)
 {
-    struct record_shape shape = record_shapes[*stamp];
-    size_t size = shape.size;
-    if (shape.has_tail && size <= left)
+    const struct record_shape *shape = &record_shapes[*stamp];
+    size_t size = shape->size;
+    if (UNLIKELY(shape->has_tail) && size <= left)
         size += ((const struct record_name *)(stamp + sizeof(record_stamp)))->tail_size;
     return size <= left ? size : 0;
 }
 
-/* Passes the ends of blocks and the epochs. Returns the size of the record there, or 0. */
-size_t journal_cursor_find_record(struct journal_cursor *cursor, GError **error);
+/* Passes an epoch or the end of a block. False at the lane's end, or with `error` set if neither
+ * is there. */
+bool journal_cursor_pass(struct journal_cursor *cursor, GError **error);
 /* The next record without its fields. Its kind is 0 at the end, and at damage, which is left for
  * the real reading to find. */
 struct record journal_cursor_look_ahead(const struct journal_cursor *cursor);
 
-/* Always false. */
-bool journal_cursor_reject(const struct journal_cursor *cursor, GError **error);
-
-/* The record that the repeat at the cursor stands for. NULL if that is not valid. */
-ALWAYS_INLINE const unsigned char *journal_cursor_repeated(const struct journal_cursor *cursor)
+/* The record that the one at the cursor is or repeats, with the bytes that it takes there. NULL if
+ * there is no such record. */
+ALWAYS_INLINE const unsigned char *journal_cursor_meant(const struct journal_cursor *cursor,
+                                                        size_t *size)
 {
-    uint16_t distance;
-    memcpy(&distance, cursor->at + sizeof(record_stamp), sizeof distance);
-    if (distance > cursor->at - cursor->begin)
+    const unsigned char *at = cursor->at;
+    size_t left = (size_t)(cursor->end - at);
+    if (*at != RECORD_repeat)
+        return (*size = record_size(at, left)) ? at : NULL;
+    if (UNLIKELY(left < REPEAT_RECORD_SIZE))
         return NULL;
-    const unsigned char *stamp = cursor->at - distance;
-    return record_size(stamp, distance) && *stamp != RECORD_repeat && *stamp != RECORD_epoch ? stamp
-                                                                                             : NULL;
+    uint16_t distance;
+    memcpy(&distance, at + sizeof(record_stamp), sizeof distance);
+    *size = REPEAT_RECORD_SIZE;
+    return LIKELY(distance <= at - cursor->begin && record_size(at - distance, distance))
+               ? at - distance
+               : NULL;
 }
 
 /* Moves to the next record. Returns false at the end, or with `error` set. */
 ALWAYS_INLINE bool journal_cursor_next(struct journal_cursor *cursor, GError **error)
 {
-    size_t size = plain_record_sizes[*cursor->at];
-    if (UNLIKELY(size - 1 >= (size_t)(cursor->end - cursor->at)) &&
-        !(size = journal_cursor_find_record(cursor, error)))
-        return false;
-
-    const unsigned char *meant = cursor->at;
-    if (*meant == RECORD_repeat && !(meant = journal_cursor_repeated(cursor))) {
-        journal_cursor_reject(cursor, error);
-        return false;
-    }
+    size_t size;
+    const unsigned char *meant;
+    while (UNLIKELY(!(meant = journal_cursor_meant(cursor, &size))))
+        if (!journal_cursor_pass(cursor, error))
+            return false;
     record_stamp stamp;
     memcpy(&stamp, cursor->at, sizeof stamp);
     int64_t ticks = cursor->epoch + (stamp >> 8);

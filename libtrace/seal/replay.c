@@ -4,7 +4,7 @@
 #define POSTPONE_TICKS 100000
 #define POSTPONE_LIMIT 1000
 /* Keeps what one thread has made in the CPU's caches until another needs it. */
-#define RECORDS_AHEAD_LIMIT 256
+#define RECORDS_IN_A_TURN 256
 /* Older journals do not announce their first task_fulfil. */
 #define FIRST_FORMAT_TO_RUN_AHEAD 3
 
@@ -53,9 +53,27 @@ RECORDS(AS_ADAPTER)
 #define AS_ENTRY(number, name, ...) [number] = handle_##name,
 static void (*const handlers[])(struct seal_thread *, const void *) = {RECORDS(AS_ENTRY)};
 
-static inline void dispatch(struct seal_thread *thread, const struct record *record)
+/* What programs note most is sealed within the replay's loop, which spares its calls. */
+/* clang-format off */
+#define FREQUENT_KINDS(X) \
+    X(next_fork) X(primary_begin) X(worker_again) X(join_barrier) X(team_end) X(join) \
+    X(scope_begin) X(scope_end) X(short_chunk) X(small_loop) X(lock_acquired) X(lock_released) \
+    X(task_create) X(dependences) X(own_task_switch) X(last_task_end) \
+    X(mpi_send) X(mpi_receive) X(mpi_received) X(mpi_issued) X(mpi_completed) X(mpi_collective) \
+    X(mpi_access) X(mpi_epoch) X(mpi_leave)
+/* clang-format on */
+
+static inline void dispatch(struct seal_thread *thread, struct record record)
 {
-    handlers[record->kind](thread, record->fields);
+#define AS_CASE(name)                       \
+    case RECORD_##name:                     \
+        seal_##name(thread, record.fields); \
+        break;
+    switch (record.kind) {
+        FREQUENT_KINDS(AS_CASE)
+    default:
+        handlers[record.kind](thread, record.fields);
+    }
 }
 
 uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock)
@@ -76,7 +94,7 @@ void replay_definitions(struct sealer *sealer)
     struct seal_lane *lane = sealer->replay->current =
         &sealer->replay->lanes[JOURNAL_DEFINITION_LANE];
     while (!sealer->error && journal_cursor_next(&lane->cursor, &sealer->error))
-        dispatch(sealer->threads->pdata[0], &lane->cursor.record);
+        handlers[lane->cursor.record.kind](sealer->threads->pdata[0], lane->cursor.record.fields);
     journal_cursor_release(&lane->cursor);
     lane->has_ended = true;
 }
@@ -94,7 +112,7 @@ static inline void sink(struct replay *replay, unsigned at, struct seal_lane *la
     heap[at] = lane;
 }
 
-bool seal_postpone(struct seal_thread *thread)
+RARE bool seal_postpone(struct seal_thread *thread)
 {
     struct replay *replay = thread->sealer->replay;
     struct seal_lane *lane = replay->current;
@@ -112,10 +130,33 @@ bool seal_postpone(struct seal_thread *thread)
     return replay->is_postponed = true;
 }
 
+/* The first turn at which another thread may write events for this one: the forker at the team's
+ * end, the next holder of a lock, or whoever ends a pause. */
+static inline uint64_t end_of_privacy(const struct seal_thread *thread)
+{
+    if (thread->locks_held || thread->sealer->is_paused)
+        return 0;
+    const struct seal_lane *leader = thread->leader ? thread->leader->lane : NULL;
+    return leader && !leader->has_ended ? leader->turn : UINT64_MAX;
+}
+
+void seal_limit_turn(struct seal_thread *thread)
+{
+    struct replay *replay = thread->sealer->replay;
+    replay->ends[true] =
+        MAX(replay->ends[false], MIN(end_of_privacy(thread), replay->in_step_from));
+}
+
+void seal_end_turn(struct sealer *sealer)
+{
+    sealer->replay->ends[false] = sealer->replay->ends[true] = 0;
+}
+
 void seal_keep_in_step(struct sealer *sealer)
 {
     struct replay *replay = sealer->replay;
     replay->in_step_from = MIN(replay->in_step_from, replay->current->cursor.record.ticks);
+    replay->ends[true] = replay->ends[false];
 }
 
 const struct record *seal_next_record(const struct seal_thread *thread)
@@ -134,7 +175,7 @@ ALWAYS_INLINE bool advance(struct sealer *sealer, struct seal_lane *lane)
     return true;
 }
 
-static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
+RARE static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
 {
     const struct record *record = &lane->cursor.record;
     if (record->kind == RECORD_thread_begin)
@@ -148,50 +189,29 @@ static bool find_owner(struct sealer *sealer, struct seal_lane *lane)
     return true;
 }
 
-enum progress {
-    LANE_GOES_ON,
-    LANE_WAITS,
-    LANE_HAS_ENDED,
-};
-
-/* Seals the lane's record and moves on. */
-ALWAYS_INLINE enum progress take_turn(struct sealer *sealer, struct replay *replay,
-                                      struct seal_lane *lane)
+/* Seals some of the lane's records. False once it has no more. */
+ALWAYS_INLINE bool take_turn(struct sealer *sealer, struct replay *replay, struct seal_lane *lane)
 {
+    if (UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
+        return false;
     struct seal_thread *thread = lane->thread;
-    uint64_t time = timebase_convert(&sealer->timebase, lane->cursor.record.ticks);
-    thread->time = MAX(thread->time, time);
-    dispatch(thread, &lane->cursor.record);
-    if (UNLIKELY(replay->is_postponed)) {
-        replay->is_postponed = false;
-        return sealer->error ? LANE_HAS_ENDED : LANE_WAITS;
-    }
-    lane->records++;
-    return advance(sealer, lane) ? LANE_GOES_ON : LANE_HAS_ENDED;
-}
-
-/* The first turn at which another thread may write events for this one: the forker at the team's
- * end, the next holder of a lock, or whoever ends a pause. */
-static inline uint64_t end_of_privacy(const struct seal_thread *thread)
-{
-    if (!thread || thread->locks_held || thread->sealer->is_paused)
-        return 0;
-    const struct seal_lane *leader = thread->leader ? thread->leader->lane : NULL;
-    return leader && !leader->has_ended ? leader->turn : UINT64_MAX;
-}
-
-ALWAYS_INLINE enum progress run_ahead(struct sealer *sealer, struct replay *replay,
-                                      struct seal_lane *lane)
-{
-    uint64_t end = end_of_privacy(lane->thread);
-    enum progress progress = LANE_GOES_ON;
-    for (int left = RECORDS_AHEAD_LIMIT; left && lane->turn < MIN(end, replay->in_step_from);
-         left--) {
-        progress = take_turn(sealer, replay, lane);
-        if (progress != LANE_GOES_ON || !is_private[lane->cursor.record.kind])
-            break;
-    }
-    return progress;
+    struct record record = lane->cursor.record;
+    int left = RECORDS_IN_A_TURN;
+    seal_limit_turn(thread);
+    do {
+        uint64_t time = timebase_convert(&sealer->timebase, record.ticks);
+        thread->time = MAX(thread->time, time);
+        dispatch(thread, record);
+        if (UNLIKELY(replay->is_postponed)) {
+            replay->is_postponed = false;
+            return !sealer->error;
+        }
+        lane->records++;
+        if (!advance(sealer, lane))
+            return false;
+        record = lane->cursor.record;
+    } while (--left && record.ticks < replay->ends[is_private[record.kind]]);
+    return true;
 }
 
 static inline struct seal_lane *take_earliest(struct replay *replay)
@@ -207,25 +227,19 @@ static inline bool take_turns(struct sealer *sealer, struct replay *replay, uint
 {
     for (struct seal_lane *lane = take_earliest(replay); lane->turn < stop;) {
         struct seal_lane *other = replay->heap_size ? replay->heap[0] : lane;
-        uint64_t last_turn = other == lane ? stop - 1 : MIN(other->turn, stop - 1);
+        replay->ends[false] = other == lane ? stop : MIN(other->turn + 1, stop);
         replay->current = lane;
-        enum progress progress;
-        do {
-            if (UNLIKELY(!lane->thread) && !find_owner(sealer, lane))
-                return true;
-            progress = take_turn(sealer, replay, lane);
-            if (progress == LANE_GOES_ON && is_private[lane->cursor.record.kind])
-                progress = run_ahead(sealer, replay, lane);
-        } while (progress == LANE_GOES_ON && lane->turn <= last_turn);
-        if (progress == LANE_HAS_ENDED)
+        if (!take_turn(sealer, replay, lane))
             return true;
-        sink(replay, 0, lane);
-        lane = other;
+        if (lane->turn > other->turn) {
+            sink(replay, 0, lane);
+            lane = other;
+        }
     }
     return false;
 }
 
-G_GNUC_NO_INLINE void replay_events(struct sealer *sealer)
+__attribute__((noinline, flatten)) void replay_events(struct sealer *sealer)
 {
     struct replay *replay = sealer->replay;
     const struct journal_header *header = &sealer->journal->header;

@@ -20,6 +20,7 @@ struct replay {
     struct seal_lane **heap; /* of the other lanes that have a record, the earliest first */
     unsigned heap_size;
     bool is_postponed;
+    uint64_t ends[2]; /* of the current turn, in ticks: for any record, and for a private one */
     uint64_t in_step_from; /* no lane runs ahead to these ticks or beyond */
     struct id_map threads; /* by index */
 };

@@ -15,7 +15,7 @@ static const struct seal_part *const parts[] = {&mpi_seal_part, &device_seal_par
         if (parts[i]->function)                      \
     parts[i]->function(sealer)
 
-void seal_reject(struct sealer *sealer, const char *format, ...)
+RARE void seal_reject(struct sealer *sealer, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

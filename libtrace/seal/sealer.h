@@ -117,6 +117,10 @@ uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock);
  * since clocks can be read a little early. If this returns true, the handler returns without any
  * effect and is called again later. If false, that thing is not coming. */
 bool seal_postpone(struct seal_thread *thread);
+/* For the thread being sealed, once it has a new leader or a lock, or has begun a pause. */
+void seal_limit_turn(struct seal_thread *thread);
+/* The current record is the last of its thread. */
+void seal_end_turn(struct sealer *sealer);
 /* From the current record on, any record may depend on what another thread has done before it. */
 void seal_keep_in_step(struct sealer *sealer);
 /* The thread's next record, or NULL. Not for the thread being sealed. */
@@ -180,14 +184,17 @@ static inline const struct frame *seal_top(const struct seal_thread *thread)
     return thread->stack->depth ? &thread->stack->frames[thread->stack->depth - 1] : NULL;
 }
 
+ALWAYS_INLINE void seal_leave_innermost(struct seal_thread *thread)
+{
+    uint32_t region = thread->stack->frames[--thread->stack->depth].region;
+    WRITE(thread, Leave, region);
+}
+
 /* Leaves regions until `depth` remain. */
 static inline void seal_leave_to(struct seal_thread *thread, uint32_t depth)
 {
-    struct stack *stack = thread->stack;
-    uint32_t open = stack->depth;
-    for (const struct frame *frames = stack->frames; open > depth; open--)
-        WRITE(thread, Leave, frames[open - 1].region);
-    stack->depth = open;
+    while (thread->stack->depth > depth)
+        seal_leave_innermost(thread);
 }
 
 /* The innermost frame with that tag, or NULL. */
@@ -209,11 +216,10 @@ static inline void seal_leave(struct seal_thread *thread, const struct frame *fr
 /* Leaves the innermost region if it has that tag, as it nearly always has when its end comes. */
 ALWAYS_INLINE bool seal_leave_top(struct seal_thread *thread, unsigned tag)
 {
-    const struct frame *top = seal_top(thread);
-    if (UNLIKELY(!top || top->tag != tag))
+    const struct stack *stack = thread->stack;
+    if (UNLIKELY(!stack->depth || stack->frames[stack->depth - 1].tag != tag))
         return false;
-    thread->stack->depth--;
-    WRITE(thread, Leave, top->region);
+    seal_leave_innermost(thread);
     return true;
 }
 
@@ -263,7 +269,10 @@ static inline uint32_t seal_cached_region(struct sealer *sealer, unsigned tag, u
 {
     uint64_t whole = region_key(tag, key, site);
     const struct recent_region *recent = seal_recent_region(sealer, whole);
-    return LIKELY(recent->key == whole) ? recent->region : seal_recall_region(sealer, whole);
+    if (UNLIKELY(recent->key != whole))
+        return seal_recall_region(sealer, whole);
+    ASSUME(recent->region != DEF_NONE);
+    return recent->region;
 }
 
 static inline uint32_t seal_construct_region(struct sealer *sealer, enum construct construct,

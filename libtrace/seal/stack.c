@@ -3,7 +3,7 @@
 
 #define DEPTH_LIMIT (1 << 20)
 
-__attribute__((cold)) void seal_grow_stack(struct seal_thread *thread)
+RARE void seal_grow_stack(struct seal_thread *thread)
 {
     struct stack *stack = thread->stack;
     if (stack->capacity >= DEPTH_LIMIT)
@@ -17,7 +17,7 @@ G_GNUC_NO_INLINE void seal_leave_buried_tag(struct seal_thread *thread, unsigned
     seal_leave(thread, seal_find_frame(thread, tag));
 }
 
-void seal_cut_regions(struct seal_thread *thread)
+RARE void seal_cut_regions(struct seal_thread *thread)
 {
     while (thread->stack->depth) {
         /* A program may well exit from inside a region of its own. */

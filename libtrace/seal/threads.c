@@ -18,7 +18,7 @@ struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
     return thread;
 }
 
-struct seal_thread *seal_thread_at(struct sealer *sealer, uint32_t index)
+RARE struct seal_thread *seal_thread_at(struct sealer *sealer, uint32_t index)
 {
     struct seal_thread *thread = id_map_get(&sealer->replay->threads, index);
     if (thread)
@@ -70,7 +70,7 @@ void seal_thread_begin(struct seal_thread *thread, const struct record_thread_be
     thread->binding = number_list_format(cpus);
 }
 
-void seal_retire_thread(struct seal_thread *thread)
+RARE void seal_retire_thread(struct seal_thread *thread)
 {
     if (thread->index != 0 && !openmp_is_busy(thread)) {
         seal_cut_regions(thread);
@@ -83,6 +83,7 @@ void seal_thread_exit(struct seal_thread *thread, const struct record_thread_exi
     if (thread->lane)
         thread->lane->thread = NULL;
     thread->lane = NULL;
+    seal_end_turn(thread->sealer);
     seal_retire_thread(thread);
 }
 
@@ -101,6 +102,7 @@ void seal_measurement(struct seal_thread *thread, const struct record_measuremen
 {
     thread->sealer->is_paused = !record->on;
     thread->sealer->has_gaps = true;
+    seal_limit_turn(thread);
     WRITE(thread, MeasurementOnOff, record->on ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
     if (record->on)
         openmp_show_teams(thread);

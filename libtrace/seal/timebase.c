@@ -38,7 +38,7 @@ void timebase_add_pair(struct timebase *timebase, uint64_t ticks, uint64_t nanos
     timebase->length = 0;
 }
 
-void timebase_seek(struct timebase *timebase, uint64_t ticks)
+RARE void timebase_seek(struct timebase *timebase, uint64_t ticks)
 {
     const struct pair *pairs = (const struct pair *)timebase->pairs->data;
     unsigned count = timebase->pairs->len, low = 0;

@@ -1,8 +1,10 @@
 #include "libtrace/support/id_map.h"
 
+#include "libtrace/support/hot_path.h"
+
 #include <glib.h>
 
-static void grow(struct id_map *map)
+RARE static void grow(struct id_map *map)
 {
     struct id_map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : 8;

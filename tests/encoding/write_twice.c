@@ -56,6 +56,17 @@ static void write_metric(const uint64_t *n)
     EVENT_FILE_PUT(&ours, Metric, now, n[0], 1, OTF2_TYPE_DOUBLE, n[1]);
 }
 
+static void write_named_task(const uint64_t *n)
+{
+    struct task_name implicit, child;
+    task_name_implicit(&implicit, n[0], n[1]);
+    task_name_child(&child, &implicit, n[2]);
+    OTF2_EvtWriter_ThreadTaskCreate(theirs, attributes, now, n[0], n[1], n[2]);
+    OTF2_EvtWriter_ThreadTaskSwitch(theirs, attributes, now, n[0], n[1], 0);
+    event_file_put_task(&ours, now, TYPE_OF_ThreadTaskCreate, &child);
+    event_file_put_task(&ours, now, TYPE_OF_ThreadTaskSwitch, &implicit);
+}
+
 #define AS_FUNCTION(name, type, count, letters)                         \
     static void write_##name(const uint64_t *n)                         \
     {                                                                   \
@@ -67,7 +78,8 @@ SCALAR_EVENTS(AS_FUNCTION)
 int main(int argc, char **argv)
 {
 #define AS_ENTRY(name, ...) write_##name,
-    static void (*const writers[])(const uint64_t *) = {write_metric, SCALAR_EVENTS(AS_ENTRY)};
+    static void (*const writers[])(const uint64_t *) = {write_metric, write_named_task,
+                                                        SCALAR_EVENTS(AS_ENTRY)};
     struct archive_writer *archive = archive_create(argv[1], NULL);
     theirs = archive_open_events(archive, 0, NULL);
     attributes = OTF2_AttributeList_New();

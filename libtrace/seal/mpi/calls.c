@@ -37,12 +37,19 @@ ALWAYS_INLINE void enter(struct seal_thread *thread, const struct mpi_function *
     uint32_t region = seal_cached_region(thread->sealer, FRAME_MPI, function->value, site);
     if (UNLIKELY(region == DEF_NONE))
         region = define_region(thread->sealer, function, site);
-    if (UNLIKELY(state->callers != DEF_NONE))
+    if (UNLIKELY(state->callers != DEF_NONE)) {
         ATTACH(thread, CALLERS, state->callers);
-    seal_enter(thread, (struct frame){region, FRAME_MPI, site});
-    state->callers = DEF_NONE;
-    state->function = LIKELY(function->shape != SHAPE_FINALIZE) ? function : NULL;
+        state->callers = DEF_NONE;
+    }
+    state->function = function;
     state->entered = thread->time;
+    seal_enter(thread, (struct frame){region, FRAME_MPI, site});
+}
+
+/* An error handler has thrown the program out of its last call. */
+RARE static void leave_abandoned_call(struct seal_thread *thread)
+{
+    mpi_leave(thread);
 }
 
 static inline const struct mpi_function *function_of(struct seal_thread *thread, uint16_t call)
@@ -58,19 +65,20 @@ const struct mpi_function *mpi_begin(struct seal_thread *thread, uint16_t call, 
 {
     struct mpi_seal_thread *state = mpi_thread(thread);
     const struct mpi_function *function = function_of(thread, call);
-    if (function && !(call & CALL_CONTINUES)) {
-        /* An error handler has thrown the program out of its last call. */
-        if (UNLIKELY(state->function))
-            mpi_leave(thread);
-        enter(thread, function, site);
-    }
-    return state->function && !is_failing(thread) ? function : NULL;
+    if (UNLIKELY(!function || call & CALL_CONTINUES))
+        return state->function && !is_failing(thread) ? function : NULL;
+    if (UNLIKELY(state->function))
+        leave_abandoned_call(thread);
+    enter(thread, function, site);
+    return LIKELY(!is_failing(thread)) ? function : NULL;
 }
 
 void seal_mpi_enter(struct seal_thread *thread, const struct record_mpi_enter *record)
 {
     const struct mpi_function *function = mpi_begin(thread, record->call, record->site);
     struct sealer *sealer = thread->sealer;
+    if (thread->mpi->function && thread->mpi->function->shape == SHAPE_FINALIZE)
+        thread->mpi->function = NULL;
     if (function && function->shape == SHAPE_NEW_WINDOW)
         WRITE(thread, RmaCollectiveBegin);
     if (function && function->shape == SHAPE_INIT && mpi_comm(sealer, COMM_SELF_ID)) {

@@ -31,7 +31,7 @@ static void define_paradigm(struct sealer *sealer)
                                                           .members = locations});
 }
 
-struct mpi_sealer *mpi_of(struct sealer *sealer)
+RARE struct mpi_sealer *mpi_of(struct sealer *sealer)
 {
     if (sealer->mpi)
         return sealer->mpi;
@@ -45,7 +45,7 @@ struct mpi_sealer *mpi_of(struct sealer *sealer)
     return mpi;
 }
 
-struct mpi_seal_thread *mpi_thread_new(struct seal_thread *thread)
+RARE struct mpi_seal_thread *mpi_thread_new(struct seal_thread *thread)
 {
     mpi_of(thread->sealer);
     thread->mpi = g_new0(struct mpi_seal_thread, 1);

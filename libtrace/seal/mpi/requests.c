@@ -132,7 +132,8 @@ void seal_mpi_completed(struct seal_thread *thread, const struct record_mpi_comp
     end_request(thread, record->request, record);
 }
 
-void seal_mpi_shared_done(struct seal_thread *thread, const struct record_mpi_shared_done *record)
+RARE void seal_mpi_shared_done(struct seal_thread *thread,
+                               const struct record_mpi_shared_done *record)
 {
     for (uint32_t left = record->requests; left && end_request(thread, SHARED_REQUEST, NULL);)
         left--;

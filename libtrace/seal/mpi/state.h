@@ -75,7 +75,8 @@ struct mpi_sealer {
     struct id_map requests;
     struct request *first_shared, *last_shared, *spare_requests;
     struct id_map windows, files;
-    struct id_map contexts; /* by parent and site */
+    struct id_map_slot last_window; /* that was looked up */
+    struct id_map contexts;         /* by parent and site */
     GPtrArray *all_windows;
     GArray *clock_readings;
 };

@@ -11,7 +11,9 @@ struct window {
     bool is_allocated;
     uint32_t access_group, exposure_group; /* of the open epochs, or DEF_NONE */
     struct id_map pending;                 /* by target, an id_list of accesses */
-    struct id_map locks;                   /* the targets that it has locked */
+    struct id_list *last_pending;          /* that of `last_target`, unless that is ALL_TARGETS */
+    uint32_t last_target;
+    struct id_map locks; /* the targets that it has locked */
 };
 
 static void free_ids(void *ids)
@@ -28,14 +30,33 @@ void mpi_free_window(void *data)
     g_free(window);
 }
 
-static struct window *window_of(struct sealer *sealer, uint64_t handle)
+/* The sealer has its MPI state. */
+static inline struct window *window_of(struct sealer *sealer, uint64_t handle)
 {
-    return id_map_get(&mpi_of(sealer)->windows, handle);
+    struct id_map_slot *last = &sealer->mpi->last_window;
+    if (UNLIKELY(last->id != handle))
+        *last = (struct id_map_slot){handle, id_map_get(&sealer->mpi->windows, handle)};
+    return last->value;
+}
+
+RARE static void turn_to_target(struct window *window, uint32_t target)
+{
+    window->last_target = target;
+    window->last_pending = id_map_get(&window->pending, target);
+    if (!window->last_pending)
+        id_map_put(&window->pending, target, window->last_pending = g_new0(struct id_list, 1));
+}
+
+static inline struct id_list *pending_at(struct window *window, uint32_t target)
+{
+    if (UNLIKELY(window->last_target != target))
+        turn_to_target(window, target);
+    return window->last_pending;
 }
 
 void mpi_name_window(struct sealer *sealer, uint64_t handle, uint32_t name)
 {
-    const struct window *window = window_of(sealer, handle);
+    const struct window *window = id_map_get(&mpi_of(sealer)->windows, handle);
     if (window)
         sealer->definitions->windows.at[window->id].name = name;
 }
@@ -50,7 +71,8 @@ void seal_mpi_window(struct seal_thread *thread, const struct record_mpi_window 
     *window = (struct window){.comm = comm,
                               .is_allocated = record->is_allocated,
                               .access_group = DEF_NONE,
-                              .exposure_group = DEF_NONE};
+                              .exposure_group = DEF_NONE,
+                              .last_target = ALL_TARGETS};
     window->id = definitions_add_window(
         sealer->definitions,
         (struct def_window){definitions_intern(sealer->definitions, "MPI Window"), comm->id,
@@ -58,6 +80,7 @@ void seal_mpi_window(struct seal_thread *thread, const struct record_mpi_window 
     mpi_key_property(sealer, PROPERTY_WINDOW_KEY, window->id, mpi_mix(comm->key, comm->windows++));
     g_ptr_array_add(sealer->mpi->all_windows, window);
     id_map_put(&sealer->mpi->windows, record->window, window);
+    sealer->mpi->last_window = (struct id_map_slot){record->window, window};
     if (mpi_thread(thread)->function)
         thread->mpi->window = window;
 }
@@ -91,10 +114,7 @@ void seal_mpi_access(struct seal_thread *thread, const struct record_mpi_access 
             (struct operation){.kind = OPERATION_ACCESS, .object = window->id, .id = id};
         return;
     }
-    struct id_list *ids = id_map_get(&window->pending, target);
-    if (!ids)
-        id_map_put(&window->pending, target, ids = g_new0(struct id_list, 1));
-    id_list_append(ids, id);
+    id_list_append(pending_at(window, target), id);
 }
 
 void seal_mpi_epoch(struct seal_thread *thread, const struct record_mpi_epoch *record)
@@ -118,31 +138,36 @@ void seal_mpi_epoch(struct seal_thread *thread, const struct record_mpi_epoch *r
 static void complete_ids(struct seal_thread *thread, const struct window *window,
                          struct id_list *ids)
 {
-    for (unsigned i = 0; ids && i < ids->count; i++)
+    for (unsigned i = 0; i < ids->count; i++)
         WRITE(thread, RmaOpCompleteNonBlocking, window->id, ids->at[i]);
-    if (ids)
-        ids->count = 0;
+    ids->count = 0;
 }
 
-static void complete_accesses(struct seal_thread *thread, struct window *window, uint32_t target)
+RARE static void complete_all_accesses(struct seal_thread *thread, struct window *window)
 {
-    if (target != ALL_TARGETS) {
-        complete_ids(thread, window, id_map_get(&window->pending, target));
-        return;
-    }
     size_t cursor = 0;
     for (struct id_list *ids; (ids = id_map_next(&window->pending, &cursor));)
         complete_ids(thread, window, ids);
     id_map_clear(&window->pending, free_ids);
+    window->last_target = ALL_TARGETS;
 }
 
-static void end_collective(struct seal_thread *thread, const struct window *window,
-                           OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level)
+static void complete_accesses(struct seal_thread *thread, struct window *window, uint32_t target)
+{
+    if (target == ALL_TARGETS)
+        complete_all_accesses(thread, window);
+    else
+        complete_ids(thread, window, pending_at(window, target));
+}
+
+RARE static void end_collective(struct seal_thread *thread, const struct window *window,
+                                OTF2_CollectiveOp operation, OTF2_RmaSyncLevel level)
 {
     WRITE(thread, RmaCollectiveEnd, operation, level, window->id, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
-static void open_group(struct seal_thread *thread, const struct window *window, uint32_t *group)
+RARE static void open_group(struct seal_thread *thread, const struct window *window,
+                            uint32_t *group)
 {
     *group = mpi_take_group(thread);
     WRITE(thread, RmaGroupSync, OTF2_RMA_SYNC_LEVEL_PROCESS, window->id, *group);
@@ -186,7 +211,7 @@ void mpi_end_epoch(struct seal_thread *thread)
         WRITE(thread, RmaWinCreate, window->id);
         end_collective(thread, window, state->function->variant, OTF2_RMA_SYNC_LEVEL_PROCESS);
     } else if (state->function->shape == SHAPE_FREE_WINDOW) {
-        complete_accesses(thread, window, ALL_TARGETS);
+        complete_all_accesses(thread, window);
         WRITE(thread, RmaWinDestroy, window->id);
         end_collective(thread, window,
                        window->is_allocated ? OTF2_COLLECTIVE_OP_DESTROY_HANDLE_AND_DEALLOCATE

@@ -1,5 +1,7 @@
 #include "libtrace/seal/openmp/address_table.h"
 
+#include "libtrace/support/hot_path.h"
+
 #include <glib.h>
 
 #define ADDRESS_MASK ((UINT64_C(1) << 59) - 1)

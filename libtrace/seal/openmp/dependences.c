@@ -6,6 +6,7 @@
 
 /* A set with more members gets a join node when a set follows it. */
 #define LARGEST_PLAIN_SET 4
+#define LONGEST_SHORT_LIST 16
 
 /* The table names a task by a 32-bit ordinal. Ordinals run in step with the ids, with a new
  * stretch whenever an untied parent has moved to another thread. */
@@ -42,7 +43,7 @@ static void forget_addresses(struct dependence_graph *graph)
     address_table_clear(&graph->addresses);
 }
 
-void dependence_graph_free(struct dependence_graph *graph)
+RARE void dependence_graph_free(struct dependence_graph *graph)
 {
     forget_addresses(graph);
     g_array_unref(graph->stretches);
@@ -91,15 +92,15 @@ static uint32_t set_new(struct dependence_graph *graph, uint32_t first_member)
     return set;
 }
 
-static void set_release(struct dependence_graph *graph, uint32_t set)
+RARE static void set_release(struct dependence_graph *graph, uint32_t set)
 {
     g_free(set_at(graph, set)->ordinals);
     *set_at(graph, set) = (struct task_set){.count = graph->unused_set};
     graph->unused_set = set + 1;
 }
 
-static void define_join_node(struct seal_thread *thread, const struct dependence_graph *graph,
-                             struct task_set *set)
+RARE static void define_join_node(struct seal_thread *thread, const struct dependence_graph *graph,
+                                  struct task_set *set)
 {
     set->join_node = JOIN_ID_BIT | ++thread->sealer->openmp->joins;
     for (uint32_t i = 0; i < set->count; i++) {
@@ -132,7 +133,8 @@ static void follow(struct seal_thread *thread, struct dependence_graph *graph, u
         add_predecessor(thread, id_of(graph, set->ordinals[i]));
 }
 
-static void join_current(struct dependence_graph *graph, struct access *access, uint32_t ordinal)
+RARE static void join_current(struct dependence_graph *graph, struct access *access,
+                              uint32_t ordinal)
 {
     if (!access->current_is_set)
         access->current = set_new(graph, access->current);
@@ -181,8 +183,8 @@ static void access_address(struct seal_thread *thread, struct dependence_graph *
     }
 }
 
-static void access_all_memory(struct seal_thread *thread, struct dependence_graph *graph,
-                              uint32_t ordinal)
+RARE static void access_all_memory(struct seal_thread *thread, struct dependence_graph *graph,
+                                   uint32_t ordinal)
 {
     const struct address_table *table = &graph->addresses;
     if (!table->count)
@@ -203,12 +205,19 @@ static int by_number(const void *left, const void *right)
     return ORDER(a, b);
 }
 
-static inline void sort_by_first_number(void *items, size_t count, size_t size)
+/* For a few items, qsort() would take as long as all the rest. */
+ALWAYS_INLINE void sort_by_first_number(void *items, size_t count, size_t size)
 {
+    if (UNLIKELY(count > LONGEST_SHORT_LIST)) {
+        qsort(items, count, size, by_number);
+        return;
+    }
     for (size_t i = 1; i < count; i++) {
-        if (by_number((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
-            qsort(items, count, size, by_number);
-            return;
+        char item[sizeof(struct dependence)], *at = (char *)items + i * size;
+        for (; at != items && by_number(at - size, at) > 0; at -= size) {
+            memcpy(item, at, size);
+            memcpy(at, at - size, size);
+            memcpy(at - size, item, size);
         }
     }
 }
@@ -235,8 +244,9 @@ static void access_all(struct seal_thread *thread, struct dependence_graph *grap
     }
 }
 
-void dependences_write(struct seal_thread *thread, struct dependence_graph **graph, uint64_t task,
-                       GArray *items)
+RARE __attribute__((flatten)) void dependences_write(struct seal_thread *thread,
+                                                     struct dependence_graph **graph, uint64_t task,
+                                                     GArray *items)
 {
     if (!*graph) {
         *graph = g_new0(struct dependence_graph, 1);

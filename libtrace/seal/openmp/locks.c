@@ -58,7 +58,7 @@ static bool is_held_by(const struct lock *lock, const struct seal_thread *thread
 }
 
 /* The runtime reports a release after the fact, so the next holder's note can be the earlier. */
-static void release_before(struct lock *lock, uint64_t time)
+RARE static void release_before(struct lock *lock, uint64_t time)
 {
     struct seal_thread *holder = lock->holder;
     const struct record *next = seal_next_record(holder);
@@ -91,6 +91,7 @@ void seal_lock_acquired(struct seal_thread *thread, const struct record_lock_acq
     lock->order += lock->depth++ == 0;
     lock->holder = thread;
     thread->locks_held++;
+    seal_limit_turn(thread);
     lock->holding_task = openmp_running_task(thread);
     lock->construct = record->construct;
 

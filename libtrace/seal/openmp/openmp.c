@@ -1,11 +1,10 @@
 /* The life cycle of the sealer's OpenMP part and of the runtime's threads. */
 #include "libtrace/seal/openmp/state.h"
 
-struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread)
+RARE struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread)
 {
     struct openmp_seal_thread *state = thread->openmp = g_new0(struct openmp_seal_thread, 1);
     state->initial = (struct task){.id = task_id(thread->index, 0),
-                                   .team = DEF_NONE,
                                    .stack = thread->own_stack,
                                    .thread = thread,
                                    .shown = &state->initial};
@@ -51,8 +50,8 @@ static void define_paradigm(struct sealer *sealer)
                                         .paradigm = OTF2_PARADIGM_OPENMP});
 }
 
-uint32_t openmp_define_comm(struct sealer *sealer, const uint64_t *locations, uint32_t count,
-                            uint32_t parent)
+RARE uint32_t openmp_define_comm(struct sealer *sealer, const uint64_t *locations, uint32_t count,
+                                 uint32_t parent)
 {
     define_paradigm(sealer);
     uint32_t group = definitions_unify_group(sealer->definitions,

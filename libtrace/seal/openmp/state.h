@@ -10,8 +10,6 @@
 
 struct task {
     uint64_t id; /* generation 0: an implicit task */
-    /* OTF2's name for it, with the generation. */
-    uint32_t team, creator;
     struct stack stack;
     struct seal_thread *thread; /* where it runs or lies suspended under another task */
     struct task *beneath;       /* the task that it suspended there */
@@ -21,8 +19,9 @@ struct task {
     struct dependence_graph *children;
     GArray *awaited; /* the dependences of its last `taskwait depend` */
     site_id site;
-    uint8_t flags;
+    uint8_t body; /* its construct */
     bool has_started, is_detached, is_fulfilled, is_splitter;
+    struct task_name name; /* an implicit task gets it when it is needed */
 };
 
 /* A thread's place in a team. */
@@ -31,6 +30,7 @@ struct membership {
     struct seal_thread *thread; /* NULL until the thread is known */
     struct membership *outer;
     struct task implicit;
+    uint32_t number; /* among those that are known */
     bool has_begun;
 };
 
@@ -94,8 +94,10 @@ static inline struct task *implicit_task_of(struct openmp_seal_thread *state)
 
 static inline void task_clear(struct task *task)
 {
-    g_clear_pointer(&task->children, dependence_graph_free);
-    g_clear_pointer(&task->awaited, g_array_unref);
+    if (UNLIKELY(task->children))
+        dependence_graph_free(g_steal_pointer(&task->children));
+    if (UNLIKELY(task->awaited))
+        g_array_unref(g_steal_pointer(&task->awaited));
 }
 
 /* Looks the region up only for the first member. */
@@ -110,7 +112,7 @@ ALWAYS_INLINE void team_enter(struct seal_thread *thread, const struct team *tea
 /* teams.c */
 void teams_cut(struct sealer *sealer);
 void team_free(void *pointer);
-/* Gives the thread's implicit task its name in OTF2, if it has none yet. */
+/* Gives the thread's innermost implicit task its name in OTF2. */
 void team_name_implicit_task(struct seal_thread *thread);
 /* scouting.c: finds the workers that have not begun yet. */
 void team_find_members(struct sealer *sealer, struct team *team);

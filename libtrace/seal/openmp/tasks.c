@@ -4,7 +4,7 @@
 #include "libtrace/support/order.h"
 
 #define WRITE_TASK(thread, event, task) \
-    WRITE(thread, event, (task)->team, (task)->creator, (uint32_t)(task)->id)
+    event_file_put_task(&(thread)->file, (thread)->time, TYPE_OF_##event, &(task)->name)
 
 void task_free(void *pointer)
 {
@@ -31,23 +31,23 @@ static bool dependences_follow(const struct seal_thread *thread)
     return journal_cursor_peek(&thread->sealer->replay->current->cursor) == RECORD_dependences;
 }
 
-static void write_creation(struct seal_thread *thread, struct task *task, const struct task *parent,
-                           enum task_origin origin)
+static void write_creation(struct seal_thread *thread, struct task *task,
+                           const struct record_task_create *record)
 {
-    uint32_t depth = thread->stack->depth;
+    struct task *parent = thread->openmp->running;
     seal_enter_construct(thread, CONSTRUCT_CREATE_TASK, task->site);
-    if (task->flags)
-        ATTACH(thread, TASK_FLAGS, task->flags);
-    if (parent->is_splitter)
+    if (record->flags)
+        ATTACH(thread, TASK_FLAGS, record->flags);
+    if (UNLIKELY(parent->is_splitter))
         ATTACH(thread, TASK, task->parent);
     WRITE_TASK(thread, ThreadTaskCreate, task);
-    if (origin == ORIGIN_DEPENDENT && dependences_follow(thread)) {
+    if (record->origin == ORIGIN_DEPENDENT && dependences_follow(thread)) {
         thread->openmp->creating = task;
         return;
     }
-    if (origin == ORIGIN_AWAITED && parent->awaited)
-        dependences_write(thread, &thread->openmp->running->children, task->id, parent->awaited);
-    seal_leave_to(thread, depth);
+    if (UNLIKELY(record->origin == ORIGIN_AWAITED) && parent->awaited)
+        dependences_write(thread, &parent->children, task->id, parent->awaited);
+    seal_leave_innermost(thread);
 }
 
 void seal_task_create(struct seal_thread *thread, const struct record_task_create *record)
@@ -55,30 +55,33 @@ void seal_task_create(struct seal_thread *thread, const struct record_task_creat
     struct openmp_sealer *openmp = thread->sealer->openmp;
     struct openmp_seal_thread *state = openmp_of(thread);
     const struct task *parent = state->running, *implicit = implicit_task_of(state);
-    if (UNLIKELY(implicit->team == DEF_NONE))
+    if (UNLIKELY(!implicit->name.size))
         team_name_implicit_task(thread);
 
     struct task *task = LIKELY(openmp->spare_tasks) ? openmp->spare_tasks : g_new0(struct task, 1);
     openmp->spare_tasks = task->beneath;
     *task = (struct task){.id = task_id(thread->index, ++state->generation),
-                          .team = implicit->team,
-                          .creator = implicit->creator,
                           .stack = {task->stack.frames, 0, task->stack.capacity},
                           .shown = task,
-                          .parent = parent->is_splitter ? parent->parent : parent->id,
+                          .parent = UNLIKELY(parent->is_splitter) ? parent->parent : parent->id,
                           .last_time = thread->time,
                           .site = record->site,
-                          .flags = record->flags};
+                          .body = CONSTRUCT_TASK};
+    task_name_child(&task->name, &implicit->name, state->generation);
     task_table_add(&openmp->tasks, task->id, task);
     /* These can be taken from under a thread that has not reported leaving them. */
     if (UNLIKELY(record->flags & (TASK_UNTIED | TASK_TARGET)))
         seal_keep_in_step(thread->sealer);
+    if (UNLIKELY(record->flags & TASK_UNTIED))
+        task->body = CONSTRUCT_TASK_UNTIED;
     if (UNLIKELY(record->origin == ORIGIN_TASKLOOP)) {
         task->site = taskloop_site(thread);
         task->is_splitter = id_map_take(&openmp->splitters, task->id);
     }
-    if (!task->is_splitter)
-        write_creation(thread, task, parent, record->origin);
+    if (UNLIKELY(task->is_splitter))
+        task->body = CONSTRUCT_TASKLOOP;
+    else
+        write_creation(thread, task, record);
 }
 
 void seal_dependences(struct seal_thread *thread, const struct record_dependences *record)
@@ -107,7 +110,7 @@ static void show_running(struct seal_thread *thread, struct task *task)
     thread->openmp->running = task;
     if (thread->stack == &shown->stack)
         return;
-    if (UNLIKELY(shown->team == DEF_NONE))
+    if (UNLIKELY(!shown->name.size))
         team_name_implicit_task(thread);
     thread->stack = &shown->stack;
     WRITE_TASK(thread, ThreadTaskSwitch, shown);
@@ -159,11 +162,7 @@ static void run(struct seal_thread *thread, struct task *task)
     task->shown = task->is_splitter ? task->beneath->shown : task;
     show_running(thread, task);
     if (!task->has_started)
-        seal_enter_construct(thread,
-                             task->is_splitter           ? CONSTRUCT_TASKLOOP
-                             : task->flags & TASK_UNTIED ? CONSTRUCT_TASK_UNTIED
-                                                         : CONSTRUCT_TASK,
-                             task->site);
+        seal_enter_construct(thread, task->body, task->site);
     task->has_started = true;
 }
 
@@ -289,7 +288,7 @@ void seal_task_fulfil(struct seal_thread *thread, const struct record_task_fulfi
         complete(thread, task, false);
 }
 
-void tasks_cut_above(struct seal_thread *thread, struct task *base)
+RARE void tasks_cut_above(struct seal_thread *thread, struct task *base)
 {
     for (struct task *task; (task = thread->openmp->running) != base && is_explicit(task);) {
         seal_mark_cut(thread->sealer, "a team ended before its tasks");

@@ -116,18 +116,17 @@ static void assemble(struct sealer *sealer, struct team *team, uint32_t size)
     team->members[0].thread = team->forker;
     team_find_members(sealer, team);
     define_team(sealer, team);
-    for (uint32_t i = 0, number = 0; i < team->size; i++) {
-        team->members[i].implicit.team = team->comm;
-        team->members[i].implicit.creator = team->members[i].thread ? number++ : 0;
-    }
+    for (uint32_t i = 0, number = 0; i < team->size; i++)
+        team->members[i].number = team->members[i].thread ? number++ : 0;
 }
 
-void team_name_implicit_task(struct seal_thread *thread)
+RARE void team_name_implicit_task(struct seal_thread *thread)
 {
-    struct task *initial = &thread->openmp->initial;
-    if (!thread->openmp->membership && initial->team == DEF_NONE)
-        initial->team =
-            openmp_define_comm(thread->sealer, &(uint64_t){thread->location}, 1, DEF_NONE);
+    const struct membership *member = thread->openmp->membership;
+    uint32_t comm =
+        member ? member->team->comm
+               : openmp_define_comm(thread->sealer, &(uint64_t){thread->location}, 1, DEF_NONE);
+    task_name_implicit(&implicit_task_of(thread->openmp)->name, comm, member ? member->number : 0);
 }
 
 static void write_begin(struct membership *member)
@@ -143,7 +142,7 @@ static void write_begin(struct membership *member)
 }
 
 /* Users know a worker by its number in the outermost team. */
-static void name_worker(struct seal_thread *thread, const struct team *team, uint32_t number)
+RARE static void name_worker(struct seal_thread *thread, const struct team *team, uint32_t number)
 {
     struct definitions *definitions = thread->sealer->definitions;
     if (team->forker->index == 0 && !team->outer_fork && !team->is_league)
@@ -204,6 +203,7 @@ void seal_worker_begin(struct seal_thread *thread, const struct record_worker_be
         return;
     }
     begin(&team->members[record->member]);
+    seal_limit_turn(thread);
     thread->openmp->last_begin = *record;
     if (!thread->openmp->is_named)
         name_worker(thread, team, record->member);

@@ -1,5 +1,5 @@
 """Made-up jobs of any size, and what benchmark/generate_trace.c puts into them."""
-from harness import BUILD, run
+from harness import BUILD, facts, run
 
 START, STEP = 1_000_000_000, 100_000
 
@@ -19,3 +19,9 @@ def messages(ranks, steps):
 
 def loop_time(rank, thread, step):
     return 20_000 + (step * 131 + thread * 977 + rank * 613) % 20_000
+
+
+def journal(directory, *features, seed=1, threads=5, regions=20, steps=30):
+    """Leaves a journal of benchmark/generate_journal.c, and returns that program's counts."""
+    return facts(run([BUILD / "tests" / "generate_journal", directory, seed, threads, regions,
+                      steps, *features]).stdout)

@@ -1,7 +1,5 @@
 #include "libtrace/archive/event_file.h"
 
-#include "libtrace/archive/chunk_queue.h"
-
 #include <otf2/OTF2_GeneralDefinitions.h>
 
 #define LONGEST_WORD 5
@@ -10,9 +8,9 @@
 
 _Static_assert(2 + ATTRIBUTE_COUNT * 12 < UINT8_MAX, "a list's length must fit one byte");
 
-void event_file_open(struct event_file *file, char *path)
+void event_file_open(struct event_file *file, struct chunk_pool *pool, char *path)
 {
-    *file = (struct event_file){.queue = chunk_queue_new(path)};
+    *file = (struct event_file){.queue = chunk_queue_new(pool, path)};
 }
 
 /* Fills in the number of the last event, and returns how many bytes are used. */

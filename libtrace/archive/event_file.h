@@ -2,6 +2,7 @@
  * writer sealing takes twice as long. tests/encoding/ checks that the bytes are the same. */
 #pragma once
 
+#include "libtrace/archive/chunk_queue.h"
 #include "libtrace/format/otf2_encoding.h"
 #include "libtrace/format/vocabulary.h"
 #include "libtrace/support/failure.h"
@@ -55,9 +56,9 @@ struct event_file {
     uint64_t attributes[ATTRIBUTE_COUNT];
 };
 
-/* Takes the path. An open file has a descriptor and a chunk of memory; a busy one on a machine
- * with a second core has a thread and a few chunks more. A file without events is not created. */
-void event_file_open(struct event_file *file, char *path);
+/* Takes the path. An open file has a descriptor and a chunk of memory. A file without events is
+ * not created. */
+void event_file_open(struct event_file *file, struct chunk_pool *pool, char *path);
 /* Reports the first failure since it was opened. */
 MUST_CHECK bool event_file_close(struct event_file *file, uint64_t *events, GError **error);
 

@@ -240,6 +240,7 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     if (!sealer.archive)
         return false;
     sealer.ranks = MAX(origin->ranks, sealer.rank + 1);
+    sealer.chunks = chunk_pool_new();
     sealer.definitions = definitions_new();
     sealer.threads = g_ptr_array_new_with_free_func(thread_free);
     sealer.arguments = g_byte_array_new();
@@ -248,6 +249,7 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     timebase_init(&sealer.timebase);
 
     run_sealer(&sealer, launch);
+    chunk_pool_free(sealer.chunks);
     bool done = !sealer.error && archive_finish(sealer.archive, sealer.definitions, error);
     if (sealer.error) {
         archive_abandon(sealer.archive);

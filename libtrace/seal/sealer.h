@@ -61,6 +61,7 @@ struct recent_region {
 struct sealer {
     const struct journal *journal;
     struct archive_writer *archive;
+    struct chunk_pool *chunks;
     struct definitions *definitions;
     uint32_t rank, ranks;
     uint32_t process, host; /* its location group and system tree node */

@@ -13,7 +13,8 @@ struct seal_thread *seal_add_location(struct sealer *sealer, uint32_t index,
     thread->location = definitions_add_location(sealer->definitions, definition);
     thread->stack = &thread->own_stack;
     if (!sealer->error)
-        event_file_open(&thread->file, archive_events_path(sealer->archive, definition.id));
+        event_file_open(&thread->file, sealer->chunks,
+                        archive_events_path(sealer->archive, definition.id));
     g_ptr_array_add(sealer->threads, thread);
     return thread;
 }

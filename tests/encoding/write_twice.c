@@ -83,7 +83,8 @@ int main(int argc, char **argv)
     struct archive_writer *archive = archive_create(argv[1], NULL);
     theirs = archive_open_events(archive, 0, NULL);
     attributes = OTF2_AttributeList_New();
-    event_file_open(&ours, archive_events_path(archive, 1));
+    struct chunk_pool *chunks = chunk_pool_new();
+    event_file_open(&ours, chunks, archive_events_path(archive, 1));
     g_random_set_seed((uint32_t)atoi(argv[2]));
     write_program();
     for (int left = atoi(argv[3]); left--; now += g_random_int() % 3) {
@@ -99,6 +100,7 @@ int main(int argc, char **argv)
     definitions_add_location(definitions, location);
     location.id = 1;
     done &= event_file_close(&ours, &location.events, NULL);
+    chunk_pool_free(chunks);
     definitions_add_location(definitions, location);
     return !(done && archive_finish(archive, definitions, NULL));
 }

@@ -107,6 +107,8 @@ ALWAYS_INLINE void operation_end(const struct call *call, const struct operation
                         ISSUED_FIELDS);
     else if (status)
         note_received(status);
+    else if (call->row->shape == SHAPE_ACCESS)
+        NOTE(mpi_leave, clock_now(), 0); /* The wait is in the call that completes it. */
     else
         NOTE(mpi_leave, thread_observe(), 0);
 }

@@ -8,6 +8,7 @@
 
 #define UNTIMED_REQUEST_LIMIT 32
 
+/* Unchecked, unlike request_count(): a negative count is too many, and so goes the timed way. */
 ALWAYS_INLINE unsigned requests_polled(const struct row *row, const word *words)
 {
     return !row->at.request ? 0 : row->at.count ? (unsigned)words[row->at.count] : 1;
@@ -45,6 +46,7 @@ ALWAYS_INLINE bool poll_untimed(struct call *original, unsigned count, MPI_Reque
 
     copy_requests(before, requests, count);
     call_keep_status(call, spare);
+    /* Any address in the frame serves. With `w` itself, the compiler saves one more register. */
     this_thread.open_call_frame = (uintptr_t)&w[1];
     original->result = call_with(original->real, words, call->row->arity);
     this_thread.open_call_frame = 0;

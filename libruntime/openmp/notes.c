@@ -8,26 +8,6 @@ _Thread_local struct openmp_thread openmp_thread;
 /* Recorded acquisitions that this thread has not released. A pause notes releases only for them. */
 static _Thread_local unsigned locks_held;
 
-static void note_dependences(struct dependence_list *list, bool continues)
-{
-    NOTE_TAILED(dependences, openmp_thread.last_opening, list->items,
-                list->count * sizeof *list->items, .continues = continues);
-    list->count = 0;
-}
-
-void dependence_list_add(struct dependence_list *list, const void *address,
-                         enum dependence_kind kind)
-{
-    if (list->count == sizeof list->items / sizeof *list->items)
-        note_dependences(list, true);
-    list->items[list->count++] = (struct dependence){(uintptr_t)address, kind};
-}
-
-void dependence_list_finish(struct dependence_list *list)
-{
-    note_dependences(list, false);
-}
-
 bool adopt_task(uint64_t *task)
 {
     if (!is_recording(GROUP_TASKS))

@@ -143,9 +143,25 @@ struct dependence_list {
     struct dependence items[64];
 };
 
-void dependence_list_add(struct dependence_list *list, const void *address,
-                         enum dependence_kind kind);
-void dependence_list_finish(struct dependence_list *list);
+ALWAYS_INLINE void note_dependences(struct dependence_list *list, bool continues)
+{
+    NOTE_TAILED(dependences, openmp_thread.last_opening, list->items,
+                list->count * sizeof *list->items, .continues = continues);
+    list->count = 0;
+}
+
+static inline void dependence_list_add(struct dependence_list *list, const void *address,
+                                       enum dependence_kind kind)
+{
+    if (UNLIKELY(list->count == sizeof list->items / sizeof *list->items))
+        note_dependences(list, true);
+    list->items[list->count++] = (struct dependence){(uintptr_t)address, kind};
+}
+
+static inline void dependence_list_finish(struct dependence_list *list)
+{
+    note_dependences(list, false);
+}
 
 /* Gives a task from a pause an id, if recording is on again. Returns false if it stays unknown. */
 bool adopt_task(uint64_t *task);

@@ -158,8 +158,7 @@ static void communicators(long operations)
         MPI_Comm_dup(MPI_COMM_WORLD, &copy);
 }
 
-/* A put of 8 bytes and a flush. */
-static void puts_(long operations)
+static inline void put_and_flush(long operations, long puts_per_flush)
 {
     double *cell, value = 0;
     MPI_Win window;
@@ -167,10 +166,23 @@ static void puts_(long operations)
     MPI_Win_lock_all(0, window);
     while (operations--) {
         MPI_Put(&value, 1, MPI_DOUBLE, !rank, 0, 1, MPI_DOUBLE, window);
-        MPI_Win_flush(!rank, window);
+        if (operations % puts_per_flush == 0)
+            MPI_Win_flush(!rank, window);
     }
     MPI_Win_unlock_all(window);
     MPI_Win_free(&window);
+}
+
+/* A put of 8 bytes and a flush. */
+static void puts_(long operations)
+{
+    put_and_flush(operations, 1);
+}
+
+/* One of 1,024 puts before a flush. */
+static void puts_batched(long operations)
+{
+    put_and_flush(operations, 1024);
 }
 
 static long peak_kibibytes(void)
@@ -203,6 +215,7 @@ static const struct kernel {
                {"requests", requests},
                {"communicators", communicators},
                {"puts", puts_},
+               {"puts-batched", puts_batched},
                {0}};
 
 int main(int argc, char **argv)

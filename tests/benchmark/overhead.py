@@ -58,6 +58,7 @@ WIDE = {
     "requests": Workload("requests", 1_000_000, ranks=2),
     "communicators": Workload("communicators", 20_000, ranks=2),
     "puts": Workload("puts", 1_000_000, ranks=2),
+    "puts-batched": Workload("puts-batched", 2_000_000, ranks=2),
     "start-and-end": Workload("regions", 1, threads=2),
 }
 

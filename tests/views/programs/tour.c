@@ -69,8 +69,12 @@ static void run_tasks(void)
             for (int repeat = 0; repeat < 5000; repeat++)
                 for (int i = 0; i < NUMBERS; i++)
                     numbers[i] = numbers[i] / 2 + 1;
-#pragma omp task
-            nap(4);
+            omp_event_handle_t event;
+#pragma omp task detach(event)
+            {
+                nap(4);
+                omp_fulfill_event(event);
+            }
         }
     }
 }

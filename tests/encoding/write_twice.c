@@ -61,10 +61,9 @@ static void write_named_task(const uint64_t *n)
     struct task_name implicit, child;
     task_name_implicit(&implicit, n[0], n[1]);
     task_name_child(&child, &implicit, n[2]);
-    OTF2_EvtWriter_ThreadTaskCreate(theirs, attributes, now, n[0], n[1], n[2]);
-    OTF2_EvtWriter_ThreadTaskSwitch(theirs, attributes, now, n[0], n[1], 0);
-    event_file_put_task(&ours, now, TYPE_OF_ThreadTaskCreate, &child);
-    event_file_put_task(&ours, now, TYPE_OF_ThreadTaskSwitch, &implicit);
+    bool is_child = g_random_boolean();
+    OTF2_EvtWriter_ThreadTaskSwitch(theirs, attributes, now, n[0], n[1], is_child ? n[2] : 0);
+    event_file_put_task(&ours, now, TYPE_OF_ThreadTaskSwitch, is_child ? &child : &implicit);
 }
 
 #define AS_FUNCTION(name, type, count, letters)                         \

@@ -79,8 +79,7 @@ json_t *analyse(struct input *input, const char *region, bool wants_timeline, GE
     struct analysis analysis = {
         .model = input->model, .region = region, .wants_timeline = wants_timeline};
     input->model->finishes_waits = true;
-    /* The time in which any rank is in a region takes the ranks in step. */
-    input->model->lets_processes_run_ahead = !region;
+    input->model->lets_processes_run_ahead = true;
     void *started[G_N_ELEMENTS(units)];
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         started[i] = units[i]->start(&analysis);

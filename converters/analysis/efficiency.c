@@ -18,7 +18,7 @@ struct rank_time {
 };
 
 struct efficiency {
-    const struct scope *scope;
+    struct scope *scope;
     struct thread_time *threads;
     struct rank_time *ranks;
     uint64_t runtime; /* in the OpenMP runtime's own code */

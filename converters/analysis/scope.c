@@ -1,10 +1,46 @@
 #include "converters/analysis/scope.h"
 
-static void set_open(const struct model *model, struct rank_scope *rank, bool is_open)
+static void set_open(const struct model *model, struct stopwatch *watch, uint64_t time,
+                     bool is_open)
 {
-    rank->closed_time = measured_so_far(model, rank);
-    rank->opened = model->now;
-    rank->is_open = is_open;
+    *watch = (struct stopwatch){stopwatch_read(model, watch, time), time, is_open};
+}
+
+static void count_open_ranks(struct scope *scope, uint64_t until)
+{
+    while (scope->switches.count && scope->switches.at[0].key <= until) {
+        struct heap_entry change = heap_pop(&scope->switches);
+        scope->open_ranks += change.values[0] ? 1 : -1;
+        set_open(scope->model, &scope->any, change.key, scope->open_ranks > 0);
+    }
+}
+
+uint64_t scope_length(struct scope *scope)
+{
+    count_open_ranks(scope, UINT64_MAX);
+    return stopwatch_read(scope->model, &scope->any, scope->model->now);
+}
+
+static void note_switch(struct scope *scope, struct rank_scope *rank, bool is_open)
+{
+    const struct model *model = scope->model;
+    if (rank->watch.switched <= model->settled)
+        rank->switches.count = 0;
+    id_list_append(&rank->switches, model->now);
+    set_open(model, &rank->watch, model->now, is_open);
+    heap_push(&scope->switches, (struct heap_entry){model->now, {is_open}});
+    count_open_ranks(scope, model->settled);
+}
+
+/* Of closings at one time, the last is that of the highest thread. */
+static void note_closing(struct scope *scope, const struct thread *thread)
+{
+    uint64_t now = scope->model->now;
+    if (scope->last.thread &&
+        (now < scope->last_closed || (now == scope->last_closed && thread < scope->last.thread)))
+        return;
+    scope->last = (struct moment){thread, MIN(now, scope->model->to)};
+    scope->last_closed = now;
 }
 
 static void update(struct scope *scope, const struct thread *thread)
@@ -14,15 +50,13 @@ static void update(struct scope *scope, const struct thread *thread)
     struct rank_scope *rank = &scope->ranks[process->index];
     bool is_open = process->selected && !process->missing && !process->paused && rank->in_run &&
                    (!scope->region || rank->in_region);
-    if (is_open == rank->is_open)
+    if (is_open == rank->watch.is_open)
         return;
-    set_open(model, rank, is_open);
-    scope->open_ranks += is_open ? 1 : -1u;
-    set_open(model, &scope->any, scope->open_ranks > 0);
+    note_switch(scope, rank, is_open);
     if (is_open)
         scope->begin = MIN(scope->begin, MAX(model->now, model->from));
     else
-        scope->last = (struct moment){thread, MIN(model->now, model->to)};
+        note_closing(scope, thread);
 }
 
 static inline void cross(struct scope *scope, const struct thread *thread,
@@ -105,6 +139,9 @@ static void finish(void *unit, json_t *report)
         put_integer(measured, "end_ns", scope->last.time);
         put_integer(measured, "time_ns", scope_length(scope));
     }
+    for (uint32_t i = 0; i < scope->model->process_count; i++)
+        g_free(scope->ranks[i].switches.at);
+    g_free(scope->switches.at);
     g_free(scope->ranks);
 }
 

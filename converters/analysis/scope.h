@@ -5,42 +5,58 @@
 #pragma once
 
 #include "converters/analysis/analysis.h"
+#include "libtrace/model/heap.h"
+#include "libtrace/support/id_list.h"
+
+/* A clock that runs only while it is open. */
+struct stopwatch {
+    uint64_t closed_time,
+        switched; /* measured before it last opened or closed, and when that was */
+    bool is_open;
+};
 
 struct rank_scope {
-    uint64_t closed_time, opened; /* measured before the last opening, and when that was */
-    uint32_t in_region;           /* open instances of the user's region */
-    bool is_open, in_run;
+    struct stopwatch watch;
+    struct id_list switches; /* the latest times, since the rank may be ahead of one who asks */
+    uint32_t in_region;      /* open instances of the user's region */
+    bool in_run;
 };
 
 struct scope {
     const struct model *model;
     struct rank_scope *ranks;
-    struct rank_scope any; /* open while any rank is */
-    uint32_t open_ranks;
-    uint64_t begin;     /* the first opening */
-    struct moment last; /* the last closing */
+    struct stopwatch any; /* open while any rank is */
+    struct heap switches; /* of the ranks, until those before them are known */
+    int64_t open_ranks;
+    uint64_t begin;       /* the first opening */
+    struct moment last;   /* the last closing, no later than the window's end */
+    uint64_t last_closed; /* when that was in truth */
     const char *region;
     bool follows_mpi;
 };
 
-static inline uint64_t measured_so_far(const struct model *model, const struct rank_scope *rank)
+static inline uint64_t stopwatch_read(const struct model *model, const struct stopwatch *watch,
+                                      uint64_t now)
 {
-    return rank->closed_time + (rank->is_open ? model_clip(model, rank->opened, model->now) : 0);
+    return watch->closed_time + (watch->is_open ? model_clip(model, watch->switched, now) : 0);
 }
 
-/* A clock that runs only while the rank is measured. */
+/* How long the rank has been measured. Ask only at one of its own events, or after the run. */
 static inline uint64_t scope_clock(const struct scope *scope, const struct process *process)
 {
-    return measured_so_far(scope->model, &scope->ranks[process->index]);
+    return stopwatch_read(scope->model, &scope->ranks[process->index].watch, scope->model->now);
 }
 
 static inline bool scope_is_open(const struct scope *scope, const struct process *process)
 {
-    return scope->ranks[process->index].is_open;
+    const struct rank_scope *rank = &scope->ranks[process->index];
+    bool is_open = rank->watch.is_open;
+    if (LIKELY(rank->watch.switched <= scope->model->now))
+        return is_open;
+    for (uint32_t i = rank->switches.count; i-- && rank->switches.at[i] > scope->model->now;)
+        is_open = !is_open;
+    return is_open;
 }
 
-/* T: the time during which any rank was measured. */
-static inline uint64_t scope_length(const struct scope *scope)
-{
-    return measured_so_far(scope->model, &scope->any);
-}
+/* After the run. T: the time during which any rank was measured. */
+uint64_t scope_length(struct scope *scope);

@@ -237,6 +237,7 @@ bool excerpt_write(struct input *input, const char *directory, GError **error)
     struct draft *draft = excerpt.timeline ? draft_begin(directory, error) : NULL;
     struct links links = {model, 1u << LINK_MESSAGE, add_message, &excerpt};
     find_windows(&excerpt);
+    model->lets_processes_run_ahead = model_is_wide(model);
     model_observe(model, &observer, &excerpt);
     links_observe(&links);
     bool done = draft && input_run(input, error) && write_archive(&excerpt, draft->path, error);

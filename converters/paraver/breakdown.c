@@ -1,33 +1,82 @@
 #include "converters/paraver/breakdown.h"
 
-static uint32_t count_below(const uint32_t *sorted, uint32_t count, uint64_t value)
+/* The rows that have one value. */
+struct band {
+    uint32_t value, end;
+};
+
+/* Adds an empty band if there is none. */
+static unsigned band_of(GArray *bands, uint32_t value)
 {
-    uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        if (sorted[middle] < value)
+    unsigned low = 0;
+    for (unsigned high = bands->len; low < high;) {
+        unsigned middle = (low + high) / 2;
+        if (g_array_index(bands, struct band, middle).value < value)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
+    }
+    if (low == bands->len || g_array_index(bands, struct band, low).value != value) {
+        struct band band = {value, low ? g_array_index(bands, struct band, low - 1).end : 0};
+        g_array_insert_val(bands, low, band);
     }
     return low;
 }
 
-/* Each band of equal values between the two moves by one row, which changes only a row at its edge.
- * So the cost follows the number of activities, and not of CPUs. */
-void breakdown_change(struct prv_records *records, uint32_t *sorted, uint32_t from, uint32_t to)
+/* Each band between the two moves by one row, which changes only a row at its edge. So the cost
+ * follows the number of activities, and not of CPUs. */
+static void apply(struct breakdown *breakdown, uint64_t time, uint32_t from, uint32_t to)
 {
-    uint32_t count = records->row_count;
-    while (from != to) {
-        uint32_t row;
-        if (from < to) {
-            row = count_below(sorted, count, (uint64_t)from + 1) - 1;
-            from = row + 1 < count ? MIN(sorted[row + 1], to) : to;
-        } else {
-            row = count_below(sorted, count, from);
-            from = row > 0 ? MAX(sorted[row - 1], to) : to;
-        }
-        sorted[row] = from;
-        prv_set_channel(prv_touch(records, row), TYPE_ACTIVITY, from);
+    unsigned target = band_of(breakdown->bands, to), source = band_of(breakdown->bands, from);
+    struct band *bands = (struct band *)breakdown->bands->data;
+    for (unsigned at = source; at != target;) {
+        uint32_t row = at < target ? --bands[at++].end : bands[--at].end++;
+        prv_set_channel(prv_touch_at(breakdown->records, row, time), TYPE_ACTIVITY,
+                        bands[at].value);
     }
+    if (bands[source].end == (source ? bands[source - 1].end : 0))
+        g_array_remove_index(breakdown->bands, source);
+}
+
+bool breakdown_begin(struct breakdown *breakdown, struct prv_records *records, struct model *model,
+                     const char *path, GError **error)
+{
+    *breakdown = (struct breakdown){records, g_array_new(false, false, sizeof(struct band)), NULL};
+    g_array_append_vals(breakdown->bands, &(struct band){0, records->row_count}, 1);
+    return !model->lets_processes_run_ahead ||
+           (breakdown->postponed = timeline_new(path, model, (struct timeline_format){0}, error));
+}
+
+void breakdown_change(struct breakdown *breakdown, uint32_t from, uint32_t to)
+{
+    uint64_t now = breakdown->records->model->now;
+    if (from == to)
+        return;
+    if (!breakdown->postponed) {
+        apply(breakdown, now, from, to);
+    } else {
+        uint8_t *at = timeline_begin_record(breakdown->postponed, now);
+        timeline_end_record(breakdown->postponed, varint_put(varint_put(at, from), to));
+    }
+}
+
+static bool apply_postponed(void *breakdown, uint64_t time, const uint8_t *payload, GError **error)
+{
+    uint32_t from = (uint32_t)varint_take(&payload);
+    apply(breakdown, time, from, (uint32_t)varint_take(&payload));
+    return true;
+}
+
+bool breakdown_finish(struct breakdown *breakdown, GError **error)
+{
+    bool done = !breakdown->postponed ||
+                timeline_visit(breakdown->postponed, apply_postponed, breakdown, error);
+    g_clear_pointer(&breakdown->postponed, timeline_free);
+    return done;
+}
+
+void breakdown_clear(struct breakdown *breakdown)
+{
+    timeline_free(breakdown->postponed);
+    g_clear_pointer(&breakdown->bands, g_array_unref);
 }

@@ -1,5 +1,4 @@
 /* Follows each thread to the CPU where it was last seen. */
-#include "converters/paraver/breakdown.h"
 #include "converters/paraver/views.h"
 #include "converters/timeline/track_names.h"
 
@@ -34,7 +33,7 @@ struct cpu_views {
     uint32_t row_count;
     struct cpu *cpus;
     struct seat *seats;
-    uint32_t *sorted;
+    struct breakdown *breakdown;
 };
 
 static uint64_t cpu_key(uint32_t node, uint32_t cpu)
@@ -65,7 +64,7 @@ static void show_cpu(struct cpu_views *views, uint32_t index)
     }
     if (views->breakdown_view->layout) {
         uint32_t activity = busy > 1 ? SHARED_VALUE : number_activity(views->numbers, status);
-        breakdown_change(&views->breakdown_view->records, views->sorted, cpu->activity, activity);
+        breakdown_change(views->breakdown, cpu->activity, activity);
         cpu->activity = activity;
     }
 }
@@ -193,18 +192,24 @@ static void add_hosts(struct cpu_views *views)
 }
 
 struct cpu_views *cpu_views_new(struct model *model, const struct region_numbers *numbers,
-                                struct view *cpu_view, struct view *breakdown_view)
+                                struct view *cpu_view, struct view *breakdown_view,
+                                struct breakdown *breakdown)
 {
     struct cpu_views *views = g_new(struct cpu_views, 1);
-    *views = (struct cpu_views){model, numbers, cpu_view, breakdown_view,
-                                .seats = g_new(struct seat, model->thread_count)};
+    *views = (struct cpu_views){model,
+                                numbers,
+                                cpu_view,
+                                breakdown_view,
+                                .seats = g_new(struct seat, model->thread_count),
+                                .breakdown = breakdown};
+    /* A CPU's row can show any process of its node. */
+    model->keeps_nodes_together = true;
     for (uint32_t i = 0; i < model->thread_count; i++)
         views->seats[i] = (struct seat){.link.data = &model->threads[i], .own_row = DEF_NONE};
     if (breakdown_view->layout)
         layout_add_task(breakdown_view->layout, "all nodes", "all CPUs");
     add_hosts(views);
     views->cpus = g_new0(struct cpu, views->row_count);
-    views->sorted = g_new0(uint32_t, views->row_count);
     model_observe(model, &(struct observer){.status = on_status}, views);
     return views;
 }
@@ -214,6 +219,5 @@ void cpu_views_free(struct cpu_views *views)
     id_map_clear(&views->rows, NULL);
     g_free(views->cpus);
     g_free(views->seats);
-    g_free(views->sorted);
     g_free(views);
 }

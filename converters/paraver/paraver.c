@@ -16,6 +16,7 @@ struct conversion {
     struct view views[VIEW_COUNT];
     struct thread_view *thread_view;
     struct cpu_views *cpu_views;
+    struct breakdown breakdown;
 };
 
 static void plan_views(struct conversion *conversion, unsigned wanted, unsigned lines)
@@ -30,8 +31,8 @@ static void plan_views(struct conversion *conversion, unsigned wanted, unsigned 
         conversion->thread_view =
             thread_view_new(model, conversion->numbers, &views[VIEW_THREAD], lines);
     if (views[VIEW_CPU].layout || views[VIEW_BREAKDOWN].layout)
-        conversion->cpu_views =
-            cpu_views_new(model, conversion->numbers, &views[VIEW_CPU], &views[VIEW_BREAKDOWN]);
+        conversion->cpu_views = cpu_views_new(model, conversion->numbers, &views[VIEW_CPU],
+                                              &views[VIEW_BREAKDOWN], &conversion->breakdown);
 }
 
 static bool check_view(struct conversion *conversion, enum view_kind kind, GError **error)
@@ -75,13 +76,16 @@ static bool begin_view(struct conversion *conversion, enum view_kind kind, GErro
                      kind == VIEW_THREAD ? PRV_NOT_CREATED : PRV_IDLE);
     if (kind == VIEW_THREAD)
         prv_split_long_rests(&view->records);
-    return true;
+    return kind != VIEW_BREAKDOWN || breakdown_begin(&conversion->breakdown, &view->records,
+                                                     conversion->input.model, path, error);
 }
 
 static bool write_view(struct conversion *conversion, enum view_kind kind, GError **error)
 {
     struct view *view = &conversion->views[kind];
     struct timeline *timeline = view->records.timeline;
+    if (kind == VIEW_BREAKDOWN && !breakdown_finish(&conversion->breakdown, error))
+        return false;
     prv_finish(&view->records);
     g_autoptr(GByteArray) header = g_bytes_unref_to_array(g_string_free_to_bytes(layout_header(
         view->layout, conversion->input.model, timeline_has_fixed_preface(timeline))));
@@ -109,10 +113,7 @@ static bool each_view(struct conversion *conversion,
 
 static bool convert(struct conversion *conversion, GError **error)
 {
-    /* A CPU's row can show any process. */
-    conversion->input.model->lets_processes_run_ahead = !conversion->views[VIEW_CPU].layout &&
-                                                        !conversion->views[VIEW_BREAKDOWN].layout &&
-                                                        model_is_wide(conversion->input.model);
+    conversion->input.model->lets_processes_run_ahead = model_is_wide(conversion->input.model);
     if (!each_view(conversion, check_view, error) || !each_view(conversion, begin_view, error) ||
         !input_run(&conversion->input, error) || !each_view(conversion, write_view, error))
         return false;
@@ -125,6 +126,7 @@ static void clear(struct conversion *conversion)
 {
     g_clear_pointer(&conversion->thread_view, thread_view_free);
     g_clear_pointer(&conversion->cpu_views, cpu_views_free);
+    breakdown_clear(&conversion->breakdown);
     for (struct view *view = conversion->views; view < conversion->views + VIEW_COUNT; view++) {
         timeline_free(view->records.timeline);
         prv_records_clear(&view->records);

@@ -42,16 +42,22 @@ void prv_records_clear(struct prv_records *records);
 /* Makes `time` the present, and writes what happened before. */
 void prv_advance(struct prv_records *records, uint64_t time);
 
-/* A row, to be changed at the model's present time by the three functions below. */
-static inline struct prv_row *prv_touch(struct prv_records *records, uint32_t index)
+/* A row, to be changed at that time by the three functions below. */
+static inline struct prv_row *prv_touch_at(struct prv_records *records, uint32_t index,
+                                           uint64_t time)
 {
-    if (records->model->now != records->now)
-        prv_advance(records, records->model->now);
+    if (time != records->now)
+        prv_advance(records, time);
     struct prv_row *row = &records->rows[index];
     if (!row->touched)
         records->touched[records->touched_count++] = row;
     row->touched = true;
     return row;
+}
+
+static inline struct prv_row *prv_touch(struct prv_records *records, uint32_t index)
+{
+    return prv_touch_at(records, index, records->model->now);
 }
 
 static inline void prv_set_state(struct prv_row *row, enum prv_state state)

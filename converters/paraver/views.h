@@ -1,6 +1,7 @@
 /* The three views. Each is a Paraver trace of its own. */
 #pragma once
 
+#include "converters/paraver/breakdown.h"
 #include "converters/paraver/prv_records.h"
 
 enum view_kind {
@@ -15,8 +16,8 @@ struct view {
     struct prv_records records;
 };
 
-/* The functions named _new fill the layouts and observe the model. The records must be set up
- * before it runs. */
+/* The functions named _new fill the layouts and observe the model. The records and the
+ * breakdown must be set up before it runs. */
 
 /* A row for each thread and device stream. `lines` has a bit for each link_kind to draw. */
 struct thread_view *thread_view_new(struct model *model, const struct region_numbers *numbers,
@@ -27,7 +28,8 @@ void thread_view_free(struct thread_view *view);
 
 /* A row for each CPU, in either view or both. */
 struct cpu_views *cpu_views_new(struct model *model, const struct region_numbers *numbers,
-                                struct view *cpu_view, struct view *breakdown_view);
+                                struct view *cpu_view, struct view *breakdown_view,
+                                struct breakdown *breakdown);
 void cpu_views_free(struct cpu_views *views);
 
 /* The text of a view's .pcf file. */

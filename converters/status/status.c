@@ -189,6 +189,7 @@ static bool show(const char *directory, const char *view, unsigned most_lines, G
     struct model *model = anchor ? model_open(anchor, error) : NULL;
     if (!model)
         return fail_within(error, "%s", directory);
+    model->lets_processes_run_ahead = model_is_wide(model);
     struct standstill *standstill = standstill_observe(model);
     bool done = model_run(model, error) || fail_within(error, "%s", directory);
     if (done)

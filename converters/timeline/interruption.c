@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-/* One for each of Paraver's views. */
-static const struct draft *_Atomic watched[3];
+/* One for each of Paraver's views, and one for the breakdown's postponed changes. */
+static const struct draft *_Atomic watched[4];
 
 static void remove_drafts(int number)
 {

@@ -98,6 +98,7 @@ struct model {
     /* Faster for many threads: between its MPI calls a process may run ahead of the others, so that
      * `now` rises only within each. Everything before `settled` has been shown. */
     bool lets_processes_run_ahead;
+    bool keeps_nodes_together; /* then the processes of a node stay in step with each other */
     uint64_t settled;
     /* Results of the run. */
     uint64_t end; /* of the trace, or `to` if that is earlier */

@@ -15,8 +15,9 @@
 #define NANOSECONDS_PER_SECOND 1000000000u
 #define SCALE_BITS 64
 
-/* How many events a group may run ahead at a time. */
+/* How many events a group may run ahead at a time: the first, or the second for each location. */
 #define LONGEST_TURN 512
+#define TURN_FOR_A_LOCATION 64
 #define TURN_WORTH_A_PREFETCH 4
 
 struct stream {
@@ -30,6 +31,7 @@ struct stream {
     order_key next;        /* of the cursor whose turn it is */
     uint32_t turn;         /* how many events the winning group has run ahead */
     uint64_t strict_until; /* no group runs ahead before that time */
+    uint64_t from, to;     /* of the grouping */
     uint64_t start, whole_scale, fraction_scale; /* nanoseconds a tick, in fixed point */
     bool ticks_are_nanoseconds;
     struct batch *batches, *current;
@@ -59,16 +61,20 @@ static inline uint64_t to_nanoseconds(const struct stream *stream, uint64_t tick
 }
 
 /* Events of one time stay together. */
-static inline bool may_run_ahead(struct stream *stream, order_key last, order_key next,
-                                 const struct event *event)
+static inline bool may_run_ahead(struct stream *stream, const struct tournament *group,
+                                 order_key last, order_key next, const struct event *event)
 {
     /* Folded polls end without an event, so the others must not pass that time unawares. */
     if (UNLIKELY(event_has(event, ATTRIBUTE_POLL_TIME)))
         stream->strict_until =
             MAX(stream->strict_until,
                 event->time + MIN(event_attribute(event, ATTRIBUTE_POLL_TIME), INT64_MAX));
-    return next != NO_KEY && event->time >= stream->strict_until &&
-           (stream->turn < LONGEST_TURN || next >> 64 == last >> 64) &&
+    if (next == NO_KEY || event->time < stream->strict_until)
+        return false;
+    uint64_t time = to_nanoseconds(stream, (uint64_t)(next >> 64));
+    return time <= (event->time < stream->from ? stream->from - 1 : stream->to) &&
+           (stream->turn < MAX(LONGEST_TURN, TURN_FOR_A_LOCATION * group->players) ||
+            next >> 64 == last >> 64) &&
            cursor_is_at_local_event(&stream->cursors[(uint32_t)next], &stream->decoding,
                                     &stream->error);
 }
@@ -120,7 +126,7 @@ static inline order_key choose_next(struct stream *stream, order_key last,
         next = tournament_replay(&stream->groups[cursor->group], cursor->seat, next);
     if (!stream->lineup.rest.players)
         return next;
-    if (may_run_ahead(stream, last, next, event)) {
+    if (may_run_ahead(stream, &stream->groups[cursor->group], last, next, event)) {
         if (++stream->turn == TURN_WORTH_A_PREFETCH)
             prefetch_group(stream, &stream->groups[cursor->group]);
         return next;
@@ -300,6 +306,8 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
         .translations = translations_new(),
         .cursors = g_new0(struct cursor, count),
         .count = count,
+        .from = grouping ? grouping->from : 0,
+        .to = grouping ? grouping->to : UINT64_MAX,
         .whole_scale = NANOSECONDS_PER_SECOND / rate,
         /* Rounded up, so that a whole number of nanoseconds stays one. */
         .fraction_scale =

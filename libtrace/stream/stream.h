@@ -22,6 +22,7 @@ struct grouping {
     uint32_t count;
     const uint32_t *group_of;                         /* each location */
     const bool *is_local_region, *is_local_parameter; /* for each definition */
+    uint64_t from, to; /* all groups reach the first together, and stay in step after the second */
 };
 
 /* `locations` are indexes in the definitions; NULL stands for all. Time 0 is the first event of

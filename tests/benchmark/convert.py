@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import os
 import resource
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -25,6 +26,8 @@ GOALS = {"check": 1.5, "report": 2, "paraver": 2, "perfetto": 2}
 OTHERS = ["paraver --gzip -o OUTPUT", "paraver --views cpu -o OUTPUT",
           "paraver --views breakdown -o OUTPUT", "perfetto --gzip -o OUTPUT",
           "report --html OUTPUT", "report --ranks 0", "merge --ranks 0-1 -o OUTPUT",
+          "paraver --from 1ms -o OUTPUT", "report --from 1ms",
+          "report --region '!$omp parallel @made_up.c:14'",
           "export states", "export messages", "export tasks", "compare TRACE", "status"]
 
 
@@ -54,7 +57,7 @@ def measure(command):
 def command_for(step, trace, output):
     if step == "otf2-print":
         return [step, "--silent", trace / "merged/traces.otf2"]
-    name, *words = step.split()
+    name, *words = shlex.split(step)
     if step in ("paraver", "perfetto"):
         words = ["-o", "OUTPUT"]
     paths = {"TRACE": trace, "OUTPUT": output}
@@ -88,7 +91,7 @@ def benchmark(title, trace, events, steps, repeats, per_event_before=None):
           f"{'':{width}}{'wall s':>8}{'CPU s':>8}{'ns/event':>10}{'peak MiB':>10}{'file MiB':>10}")
     for step, runs in samples.items():
         verdict = ""
-        if step in GOALS and per_event_before:
+        if step != "merge" and per_event_before:
             verdict = f"{per_event[step] / per_event_before[step]:.2f} x the long trace's (goal 3)"
         elif step not in ("merge", "otf2-print"):
             verdict = f"{per_event[step] / per_event['otf2-print']:.2f} x otf2-print"
@@ -123,7 +126,7 @@ def main():
     parser.add_argument("--events", type=int, default=100_000_000, help="in each generated trace")
     parser.add_argument("--ranks", type=int, default=4096, help="of the wide trace; 0 skips it")
     parser.add_argument("--others", action="store_true",
-                        help="also time the commands and options that have no goal")
+                        help="also time the other commands and options")
     parser.add_argument("--kernels", type=float, metavar="SCALE",
                         help="use the kernels' traces instead, at that multiple of their size")
     parser.add_argument("--repeats", type=int, default=3)
@@ -135,10 +138,11 @@ def main():
         for name in "tasks", "regions", "pingpong", "halo":
             traced_kernel(options, name)
         return
-    long = generated_job(options, 4, 2, ["otf2-print", *GOALS, *OTHERS * options.others])
+    steps = [*GOALS, *OTHERS * options.others]
+    long = generated_job(options, 4, 2, ["otf2-print", *steps])
     # otf2-print would need a file descriptor for each location.
     if options.ranks:
-        generated_job(options, options.ranks, 8, GOALS, long)
+        generated_job(options, options.ranks, 8, steps, long)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
-"""Letting processes run ahead of each other changes no result. A window forbids it."""
+"""Letting processes run ahead of each other changes no result. WEFT_IN_STEP forbids it."""
 import pytest
 
 import generated
 import harness
 
-WINDOW = ["--to", "1000s"]
+WAYS = {"ahead": {}, "in step": {"WEFT_IN_STEP": "1"}}
+# Both edges lie inside a parallel region.
+WINDOWS = [[], ["--from", "230us"], ["--to", "450us"], ["--from", "230us", "--to", "450us"]]
+each_window = pytest.mark.parametrize("window", WINDOWS, ids=" ".join)
 
 
 @pytest.fixture(scope="module")
@@ -14,26 +17,52 @@ def wide(tmp_path_factory):
     return directory
 
 
-def test_the_report(wide):
-    ahead, in_step = harness.report(wide), harness.report(wide, *WINDOW)
-    assert ahead["messages"]["matched"] == 130 * 6 and ahead["critical_path"]["length_ns"] > 0
-    del ahead["tracing"]["share"]
-    assert ahead == in_step
+def outputs(*arguments):
+    return [harness.weft(*arguments, env=env).stdout for env in WAYS.values()]
 
 
-def test_the_thread_view(wide, tmp_path):
-    records = []
-    for name, options in ("ahead", []), ("in step", WINDOW):
-        harness.weft("paraver", wide, "-o", tmp_path / name, *options)
-        lines = (tmp_path / name / "trace.prv").read_text().splitlines()
-        records.append([line.split(":") for line in lines if line[0] in "123"])
-    times = [int(fields[5]) for fields in records[0]]
-    assert times == sorted(times) and len(times) > 130 * 8 * 6
-    assert sorted(records[0]) == sorted(records[1])
+@each_window
+@pytest.mark.parametrize("region", [None, "!$omp parallel @made_up.c:14",
+                                    "!$omp task @made_up.c:17", "MPI_Waitall"])
+def test_the_report(wide, window, region):
+    ahead, in_step = outputs("report", wide, "--json", *window,
+                             *(["--region", region] if region else []))
+    assert '"critical_path"' in ahead and ahead == in_step
 
 
+@each_window
+def test_the_paraver_views(wide, tmp_path, window):
+    for name, env in WAYS.items():
+        for views in "thread", "thread,cpu,breakdown":
+            harness.weft("paraver", wide, "-o", tmp_path / name / views, "--views", views, *window,
+                         env=env)
+    files = [path.relative_to(tmp_path / "ahead") for path in tmp_path.glob("ahead/*/*.prv")]
+    assert len(files) == 4
+    for file in files:
+        ahead, in_step = ([line.split(":") for line in
+                           (tmp_path / name / file).read_text().splitlines() if line[0] in "123"]
+                          for name in WAYS)
+        times = [int(fields[5]) for fields in ahead]
+        assert times == sorted(times) and len(times) > 130 * 8
+        assert sorted(ahead) == sorted(in_step)
+
+
+@each_window
 @pytest.mark.parametrize("table", ["states", "messages", "tasks", "dependences", "teams", "graph"])
-def test_an_export(wide, table):
-    ahead, in_step = (harness.weft("export", wide, table, *options).stdout.splitlines()
-                      for options in ([], WINDOW))
-    assert len(ahead) > 130 * 6 and sorted(ahead) == sorted(in_step)
+def test_an_export(wide, table, window):
+    ahead, in_step = (text.splitlines() for text in outputs("export", wide, table, *window))
+    assert len(ahead) > 130 and sorted(ahead) == sorted(in_step)
+
+
+@each_window
+def test_an_excerpt(wide, tmp_path, window):
+    printed = []
+    for name, env in WAYS.items():
+        harness.weft("merge", wide, "--ranks", "14-17", "-o", tmp_path / name, *window, env=env)
+        printed.append(harness.run(["otf2-print", tmp_path / name / "traces.otf2"]).stdout)
+    assert "MPI_SEND" in printed[0] and printed[0] == printed[1]
+
+
+def test_the_status(wide):
+    ahead, in_step = outputs("status", wide)
+    assert "0-129" in ahead and ahead == in_step

@@ -63,8 +63,9 @@ static void on_status(void *context, const struct thread *thread, const struct s
 
 static struct stamp stamp(void *context, const struct thread *thread)
 {
-    const struct rank_time *rank = catch_up(context, thread->process);
-    return (struct stamp){rank->outside, rank->waited};
+    const struct efficiency *unit = context;
+    const struct rank_time *rank = catch_up(unit, thread->process);
+    return (struct stamp){rank->outside, rank->waited, scope_is_open(unit->scope, thread->process)};
 }
 
 static uint64_t replay_time(struct stamp stamp)
@@ -72,25 +73,25 @@ static uint64_t replay_time(struct stamp stamp)
     return stamp.outside + stamp.waited;
 }
 
-/* At the point where it had been `outside` that long, the rank cannot go on before `until`. */
-static void hold(struct efficiency *unit, const struct thread *thread, uint64_t outside,
+/* At the point of that stamp, the rank cannot go on before `until`. */
+static void hold(struct efficiency *unit, const struct thread *thread, struct stamp point,
                  uint64_t until)
 {
     struct rank_time *rank = &unit->ranks[thread->process->index];
-    if (until > outside + rank->waited && scope_is_open(unit->scope, thread->process))
-        rank->waited = until - outside;
+    if (until > point.outside + rank->waited && point.is_measured)
+        rank->waited = until - point.outside;
 }
 
 static void on_message(void *context, const struct thread *thread, const struct message *message)
 {
     if (message->fate == MESSAGE_MATCHED)
-        hold(context, thread, message->receive.stamp.outside, replay_time(message->send.stamp));
+        hold(context, thread, message->receive.stamp, replay_time(message->send.stamp));
 }
 
 static void on_send_end(void *context, const struct thread *thread, const struct message *message)
 {
     if (waited_for_receiver(message))
-        hold(context, thread, message->send_end.stamp.outside, replay_time(message->post.stamp));
+        hold(context, thread, message->send_end.stamp, replay_time(message->post.stamp));
 }
 
 static void on_collective_end(void *context, const struct thread *thread,
@@ -103,7 +104,7 @@ static void on_collective_end(void *context, const struct thread *thread,
                    operation == OTF2_COLLECTIVE_OP_REDUCE;
     if ((gathers && !part->is_root) || operation == OTF2_COLLECTIVE_OP_DESTROY_HANDLE)
         return;
-    hold(context, thread, stamp(context, thread).outside,
+    hold(context, thread, stamp(context, thread),
          spreads_from_root(collective) ? replay_time(collective->root.stamp)
                                        : collective->highest_stamp);
 }

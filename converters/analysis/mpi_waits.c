@@ -56,9 +56,9 @@ static void charge(struct mpi_waits *unit, enum wait_kind kind, const struct cal
     if (until <= from)
         return;
     caller->recent[slot].charged_until = until;
-    if (!call->region || !call->region->starts_mpi)
-        waits_book_thread(unit->waits, kind, call->thread, call->region, cause,
-                          model_clip(unit->waits->model, from, until), caller->idle);
+    if (call->stamp.is_measured && (!call->region || !call->region->starts_mpi))
+        waits_book_measured(unit->waits, kind, call->thread, call->region, cause,
+                            model_clip(unit->waits->model, from, until), caller->idle);
     journey_note_wait(unit->waits->journey, call->thread, call->region, call->time,
                       (struct moment){cause.thread, until});
 }
@@ -115,11 +115,14 @@ static void on_leave(void *context, const struct thread *thread, const struct fr
         if (caller->poll_time)
             charge_polls(unit, thread, frame, caller);
         if (caller->cause_time > frame->begin)
-            charge(
-                unit, caller->kind,
-                &(struct call){
-                    .thread = thread, .region = frame->region, .begin = frame->begin, .time = now},
-                caller->cause, caller->cause_time);
+            charge(unit, caller->kind,
+                   &(struct call){.thread = thread,
+                                  .region = frame->region,
+                                  .begin = frame->begin,
+                                  .time = now,
+                                  .stamp.is_measured =
+                                      scope_is_open(unit->waits->scope, thread->process)},
+                   caller->cause, caller->cause_time);
         caller->cause.thread = NULL;
     }
     if (!frame->polls) {

@@ -24,9 +24,6 @@ uint64_t scope_length(struct scope *scope)
 static void note_switch(struct scope *scope, struct rank_scope *rank, bool is_open)
 {
     const struct model *model = scope->model;
-    if (rank->watch.switched <= model->settled)
-        rank->switches.count = 0;
-    id_list_append(&rank->switches, model->now);
     set_open(model, &rank->watch, model->now, is_open);
     heap_push(&scope->switches, (struct heap_entry){model->now, {is_open}});
     count_open_ranks(scope, model->settled);
@@ -139,8 +136,6 @@ static void finish(void *unit, json_t *report)
         put_integer(measured, "end_ns", scope->last.time);
         put_integer(measured, "time_ns", scope_length(scope));
     }
-    for (uint32_t i = 0; i < scope->model->process_count; i++)
-        g_free(scope->ranks[i].switches.at);
     g_free(scope->switches.at);
     g_free(scope->ranks);
 }

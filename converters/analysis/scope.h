@@ -6,7 +6,6 @@
 
 #include "converters/analysis/analysis.h"
 #include "libtrace/model/heap.h"
-#include "libtrace/support/id_list.h"
 
 /* A clock that runs only while it is open. */
 struct stopwatch {
@@ -17,8 +16,7 @@ struct stopwatch {
 
 struct rank_scope {
     struct stopwatch watch;
-    struct id_list switches; /* the latest times, since the rank may be ahead of one who asks */
-    uint32_t in_region;      /* open instances of the user's region */
+    uint32_t in_region; /* open instances of the user's region */
     bool in_run;
 };
 
@@ -41,7 +39,7 @@ static inline uint64_t stopwatch_read(const struct model *model, const struct st
     return watch->closed_time + (watch->is_open ? model_clip(model, watch->switched, now) : 0);
 }
 
-/* How long the rank has been measured. Ask only at one of its own events, or after the run. */
+/* A rank may be ahead of the others, so ask these two only at its own events, or after the run. */
 static inline uint64_t scope_clock(const struct scope *scope, const struct process *process)
 {
     return stopwatch_read(scope->model, &scope->ranks[process->index].watch, scope->model->now);
@@ -49,13 +47,7 @@ static inline uint64_t scope_clock(const struct scope *scope, const struct proce
 
 static inline bool scope_is_open(const struct scope *scope, const struct process *process)
 {
-    const struct rank_scope *rank = &scope->ranks[process->index];
-    bool is_open = rank->watch.is_open;
-    if (LIKELY(rank->watch.switched <= scope->model->now))
-        return is_open;
-    for (uint32_t i = rank->switches.count; i-- && rank->switches.at[i] > scope->model->now;)
-        is_open = !is_open;
-    return is_open;
+    return scope->ranks[process->index].watch.is_open;
 }
 
 /* After the run. T: the time during which any rank was measured. */

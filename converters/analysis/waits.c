@@ -57,12 +57,19 @@ void waits_book(struct waits *waits, enum wait_kind kind, const struct region *p
     }
 }
 
+void waits_book_measured(struct waits *waits, enum wait_kind kind, const struct thread *thread,
+                         const struct region *place, struct cause cause, uint64_t time,
+                         uint32_t idle)
+{
+    if (thread->kind != THREAD_HELPER)
+        waits_book(waits, kind, place, cause, time, time * (1 + idle));
+}
+
 void waits_book_thread(struct waits *waits, enum wait_kind kind, const struct thread *thread,
                        const struct region *place, struct cause cause, uint64_t time, uint32_t idle)
 {
-    if (!scope_is_open(waits->scope, thread->process) || thread->kind == THREAD_HELPER)
-        return;
-    waits_book(waits, kind, place, cause, time, time * (1 + idle));
+    if (scope_is_open(waits->scope, thread->process))
+        waits_book_measured(waits, kind, thread, place, cause, time, idle);
 }
 
 static void free_entry(void *entry)

@@ -43,7 +43,11 @@ struct waits {
 void waits_book(struct waits *waits, enum wait_kind kind, const struct region *place,
                 struct cause cause, uint64_t time, uint64_t cost);
 
-/* Books one thread's wait, as far as it is measured. */
+/* Books one thread's wait that is known to have been measured. */
+void waits_book_measured(struct waits *waits, enum wait_kind kind, const struct thread *thread,
+                         const struct region *place, struct cause cause, uint64_t time,
+                         uint32_t idle);
+/* The same for one that ends now, if its rank is measured. */
 void waits_book_thread(struct waits *waits, enum wait_kind kind, const struct thread *thread,
                        const struct region *place, struct cause cause, uint64_t time,
                        uint32_t idle);

@@ -206,9 +206,10 @@ struct communicator {
     struct collective_order *order;
 };
 
-/* A rank's clock in the replay on an ideal network is the sum of these two. */
+/* A rank's clock in the replay on an ideal network is the sum of the first two. */
 struct stamp {
-    uint64_t outside, waited;
+    uint64_t outside, waited : 63;
+    uint64_t is_measured : 1;
 };
 
 /* A call in which something happened to a message, a collective or a device. */

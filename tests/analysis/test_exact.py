@@ -69,6 +69,23 @@ def test_a_window_counts_only_its_time(relay):
     assert found["critical_path"]["length_ns"] == 400
 
 
+@pytest.mark.parametrize("begin, end, wait", [(0, 900, {"late_receiver": 40}),
+                                              (0, 150, {"late_receiver": 40}), (150, 900, {})])
+def test_a_wait_counts_where_it_was_and_not_where_it_shows(tmp_path, begin, end, wait):
+    """That the sender waited from 10 to 50 shows only when the message arrives, at 200."""
+    with scripted.job(tmp_path, ranks=2) as job:
+        first, second = job.mains
+        for main in job.mains:
+            main.span(0, 0, "start")
+        steps = [(begin, lambda: first.enter(begin, "solve")), (10, lambda: first.send(10, 100, 1)),
+                 (end, lambda: first.leave(end, "solve"))]
+        for _, step in sorted(steps):
+            step()
+        second.receive(50, 200, 0)
+    found = report(tmp_path, "--region", "solve")
+    assert found["measured"]["time_ns"] == end - begin and waits(found) == wait
+
+
 def test_a_named_region_counts_only_its_time(tmp_path):
     with scripted.job(tmp_path, ranks=2) as job:
         for main, work in zip(job.mains, (100, 300)):

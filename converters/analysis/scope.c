@@ -3,7 +3,7 @@
 static void set_open(const struct model *model, struct stopwatch *watch, uint64_t time,
                      bool is_open)
 {
-    *watch = (struct stopwatch){stopwatch_read(model, watch, time), time, is_open};
+    *watch = (struct stopwatch){time, stopwatch_read(model, watch, time), is_open};
 }
 
 static void count_open_ranks(struct scope *scope, uint64_t until)

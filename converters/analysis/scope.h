@@ -9,8 +9,8 @@
 
 /* A clock that runs only while it is open. */
 struct stopwatch {
-    uint64_t closed_time,
-        switched; /* measured before it last opened or closed, and when that was */
+    uint64_t switched;    /* when it last opened or closed */
+    uint64_t closed_time; /* what it showed then */
     bool is_open;
 };
 

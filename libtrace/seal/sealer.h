@@ -118,7 +118,7 @@ uint64_t seal_clock_to_time(struct sealer *sealer, uint64_t clock);
  * since clocks can be read a little early. If this returns true, the handler returns without any
  * effect and is called again later. If false, that thing is not coming. */
 bool seal_postpone(struct seal_thread *thread);
-/* For the thread being sealed, once it has a new leader or a lock, or has begun a pause. */
+/* For the thread being sealed, once it has begun or left a team, taken a lock or begun a pause. */
 void seal_limit_turn(struct seal_thread *thread);
 /* The current record is the last of its thread. */
 void seal_end_turn(struct sealer *sealer);

@@ -20,11 +20,11 @@ struct thread {
     uint32_t generation, steps_left;
     GQueue queued; /* ids of its tasks */
     uint64_t running;
-    bool has_begun, has_arrived, is_fulfilled, is_in_loop, owes_release;
+    bool has_begun, has_arrived, is_fulfilled, is_in_loop, is_in_own_team, owes_release;
 };
 
 static struct {
-    bool loops, tasks, untied, detach, locks, pauses, destructors;
+    bool loops, tasks, untied, detach, locks, pauses, nesting, destructors;
 } has;
 static struct journal_writer journal;
 static struct lane definitions;
@@ -134,6 +134,18 @@ static void begin_loop(struct thread *thread)
     chunks++;
 }
 
+static void fork_or_join(struct thread *thread)
+{
+    if (thread->is_in_own_team) {
+        NOTE(&thread->lane, team_end, 0);
+        NOTE(&thread->lane, join, 0);
+    } else {
+        NOTE(&thread->lane, next_fork, 1, 0, false);
+        NOTE(&thread->lane, primary_begin, 1);
+    }
+    thread->is_in_own_team = !thread->is_in_own_team;
+}
+
 static void set_paused(struct thread *thread, bool pauses)
 {
     NOTE(&thread->lane, measurement, !pauses);
@@ -147,6 +159,8 @@ static void work(struct thread *thread)
         set_paused(thread, false);
     else if (is_paused)
         NOTE(&thread->lane, cpu, thread->steps_left);
+    else if (has.nesting && thread->index && ONE_IN(4))
+        fork_or_join(thread);
     else if (has.locks && ONE_IN(3))
         use_lock(thread);
     else if (has.tasks && (!has.loops || ONE_IN(2)))
@@ -182,6 +196,8 @@ static bool step(struct thread *thread, uint32_t region)
         work(thread);
     } else if (thread->queued.length) {
         start_task(thread, thread);
+    } else if (thread->is_in_own_team) {
+        fork_or_join(thread);
     } else if (thread->owes_release) {
         use_lock(thread);
     } else {
@@ -235,7 +251,7 @@ int main(int argc, char **argv)
         return 2;
 #define FEATURE(name) has.name = g_strv_contains((const char *const *)argv + 6, #name)
     FEATURE(loops), FEATURE(tasks), FEATURE(untied), FEATURE(detach);
-    FEATURE(locks), FEATURE(pauses), FEATURE(destructors);
+    FEATURE(locks), FEATURE(pauses), FEATURE(nesting), FEATURE(destructors);
     g_random_set_seed((uint32_t)atoi(argv[2]));
     size = (uint16_t)atoi(argv[3]);
     threads = g_new0(struct thread, size);

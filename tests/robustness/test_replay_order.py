@@ -9,7 +9,8 @@ import harness
 import jobs
 
 FEATURES = ["loops", "tasks", "tasks untied", "tasks detach", "loops locks", "loops pauses",
-            "loops destructors", "loops tasks untied detach locks pauses destructors"]
+            "loops destructors", "loops nesting destructors",
+            "loops tasks untied detach locks pauses destructors"]
 
 
 def events(directory):

@@ -261,6 +261,7 @@ void seal_team_end(struct seal_thread *thread, const struct record_team_end *rec
     struct team *team = openmp_of(thread)->fork;
     if (team && !team->has_ended)
         end_team(team, false);
+    seal_limit_turn(thread);
 }
 
 static void join(struct team *team, bool is_cut)
@@ -286,6 +287,7 @@ void seal_join(struct seal_thread *thread, const struct record_join *record)
 {
     if (openmp_of(thread)->fork)
         join(thread->openmp->fork, false);
+    seal_limit_turn(thread);
 }
 
 void teams_cut(struct sealer *sealer)

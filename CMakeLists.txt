@@ -1,5 +1,14 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(weft VERSION 0.1.0 LANGUAGES C DESCRIPTION "A tracer for hybrid MPI + OpenMP programs")
+
+# Clang builds weft for the linter and the fuzzer.
+set(oldest_GNU 16)
+set(oldest_Clang 19)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "weft needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, but "
+          "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_VERSION}. Name another in CC, and configure "
+          "with --fresh.")
+endif()
 
 include(CTest)
 option(WEFT_STRICT "Treat warnings as errors" OFF)
@@ -8,7 +17,9 @@ option(WEFT_RECORDER "Build the recording libraries; the converters alone need n
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${WEFT_STRICT})
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
@@ -21,8 +32,7 @@ target_include_directories(weft_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(weft_options INTERFACE _GNU_SOURCE WEFT_VERSION="${PROJECT_VERSION}")
 target_compile_options(weft_options INTERFACE
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wundef -Wvla -Wno-unused-parameter
-  -fno-math-errno # so that rounding is one instruction
-  $<$<BOOL:${WEFT_STRICT}>:-Werror>)
+  -fno-math-errno) # so that rounding is one instruction
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Without the first, a prefetch for writing only reads. Without the second, GCC clears a small

@@ -40,9 +40,9 @@ static int judge(const struct model *model, const char *name)
 static int check(const struct command *command, int argc, char **argv)
 {
     spread_over_mpi();
-    g_auto(GStrv) operands = command_parse(command, argv, NULL, 1, 1);
+    g_auto(GStrv) operands = command_parse(command, argv, nullptr, 1, 1);
     struct input input = {.quiet = true};
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool is_open = input_open(&input, operands[0], &error);
     if (is_open)
         input.model->lets_processes_run_ahead = true;

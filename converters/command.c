@@ -32,18 +32,18 @@ static char *list_options(const GOptionEntry *const *tables)
 char **command_parse(const struct command *command, char **argv, const GOptionEntry *const *tables,
                      unsigned least, unsigned most)
 {
-    g_autofree char *name = g_strconcat("weft ", command->name, NULL);
-    g_autofree char *example = g_strconcat("Example:\n", command->example, "\n", NULL);
+    g_autofree char *name = g_strconcat("weft ", command->name, nullptr);
+    g_autofree char *example = g_strconcat("Example:\n", command->example, "\n", nullptr);
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
     g_option_context_set_strict_posix(context, command->runs_program);
     for (const GOptionEntry *const *table = tables; table && *table; table++)
-        g_option_context_add_main_entries(context, *table, NULL);
+        g_option_context_add_main_entries(context, *table, nullptr);
 
     g_auto(GStrv) words = g_strdupv(argv);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!g_option_context_parse_strv(context, &words, &error)) {
         g_autofree char *options = list_options(tables);
         exit(command_misused(command, "%s%s", error->message,

@@ -27,7 +27,7 @@ struct command {
                    section("weft_commands"))) static const struct command *const id##_entry = \
         &id##_command
 
-/* Parses a NULL-terminated list of option tables, and answers --help. Returns the operands, to be
+/* Parses a null-terminated list of option tables, and answers --help. Returns the operands, to be
  * freed with g_strfreev(). Exits with EXIT_USAGE unless there are `least` to `most` of them. */
 char **command_parse(const struct command *command, char **argv, const GOptionEntry *const *tables,
                      unsigned least, unsigned most);

@@ -110,13 +110,13 @@ static json_t *compare_all(struct input *input, char **operands, const struct re
                            GError **error)
 {
     json_auto_t *runs = json_array();
-    json_auto_t *reference = NULL;
+    json_auto_t *reference = nullptr;
     for (; *operands; operands++) {
         json_auto_t *report = input_open(input, *operands, error)
                                   ? analyse(input, request->region, false, error)
-                                  : NULL;
+                                  : nullptr;
         if (!report)
-            return NULL;
+            return nullptr;
         if (!reference)
             reference = json_incref(report);
         json_array_append_new(runs, compare_run(request, reference, report));
@@ -126,7 +126,7 @@ static json_t *compare_all(struct input *input, char **operands, const struct re
 
 static int write_comparison(struct input *input, char **operands, const struct request *request)
 {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     struct output output;
     if (!output_begin(&output, input->output, request->as_json ? JSON_MARK : HEADING, &error))
         return command_failed(error);
@@ -135,7 +135,7 @@ static int write_comparison(struct input *input, char **operands, const struct r
         print_json(output.stream, result);
     else if (result)
         print_comparison(output.stream, get(result, "runs"));
-    if (!output_end(&output, result != NULL, &error))
+    if (!output_end(&output, result != nullptr, &error))
         return command_failed(error);
     size_t index;
     const json_t *run;
@@ -156,16 +156,16 @@ static bool parse_threshold(struct request *request)
 
 static int compare(const struct command *command, int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {};
     const GOptionEntry options[] = {
         {"threshold", 0, 0, G_OPTION_ARG_STRING, &request.threshold_text,
          "Exit with 3 if a run takes that much longer than the first", "PERCENT"},
-        {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Write JSON instead of text", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Write JSON instead of text", nullptr},
         REGION_OPTION(&request.region),
         {0},
     };
     spread_over_mpi();
-    struct input input = {0};
+    struct input input = {};
     g_auto(GStrv) operands = input_parse(&input, command, argv, options, 2, G_MAXUINT);
     int status =
         request.threshold_text && !parse_threshold(&request)

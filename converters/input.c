@@ -48,8 +48,9 @@ static uint32_t select_ranks(const struct input *input, struct model *model)
     for (char **range = ranges; *range; range++) {
         g_auto(GStrv) ends = g_strsplit(*range, "-", 2);
         guint64 first, last;
-        if (!ends[0] || !g_ascii_string_to_unsigned(ends[0], 10, 0, INT32_MAX, &first, NULL) ||
-            !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, INT32_MAX, &last, NULL))
+        if (!ends[0] || !g_ascii_string_to_unsigned(ends[0], 10, 0, INT32_MAX, &first, nullptr) ||
+            !g_ascii_string_to_unsigned(ends[ends[1] != nullptr], 10, first, INT32_MAX, &last,
+                                        nullptr))
             exit(command_misused(input->command, "--ranks takes a list such as 0-3,8, not '%s'",
                                  input->ranks));
         for (uint32_t i = 0; model && i < model->process_count; i++) {
@@ -74,13 +75,13 @@ char **input_parse(struct input *input, const struct command *command, char **ar
         {0},
     };
     input->command = command;
-    char **operands =
-        command_parse(command, argv, (const GOptionEntry *[]){shared, options, NULL}, least, most);
+    char **operands = command_parse(
+        command, argv, (const GOptionEntry *[]){shared, options, nullptr}, least, most);
     if (time_option(input, "--from", input->from, 0) >=
         time_option(input, "--to", input->to, UINT64_MAX))
         exit(command_misused(command, "--to must be later than --from"));
     if (input->ranks)
-        select_ranks(input, NULL);
+        select_ranks(input, nullptr);
     return operands;
 }
 
@@ -109,7 +110,7 @@ bool input_open(struct input *input, const char *operand, GError **error)
         input->directory = g_strdup(operand);
         input->anchor = prepare(input, error);
     }
-    input->model = input->anchor ? model_open(input->anchor, error) : NULL;
+    input->model = input->anchor ? model_open(input->anchor, error) : nullptr;
     if (!input->model)
         return false;
     input->model->from = time_option(input, "--from", input->from, 0);
@@ -126,7 +127,7 @@ char *input_output_path(const struct input *input, const char *name)
         return g_strdup(input->output);
     if (!input->directory)
         exit(command_misused(input->command, "with an anchor file, say with -o where to write"));
-    return g_build_filename(input->directory, name, NULL);
+    return g_build_filename(input->directory, name, nullptr);
 }
 
 static void append_range(GString *list, uint32_t first, uint32_t end)
@@ -140,7 +141,7 @@ static void append_range(GString *list, uint32_t first, uint32_t end)
 
 static char *describe_early_end(const struct process *process)
 {
-    GString *line = g_string_new(NULL);
+    GString *line = g_string_new(nullptr);
     g_string_printf(line, "rank %u ended early, at %.6f s", process->rank,
                     (double)process->end / 1e9);
     const struct region *region = process->cut_in;
@@ -155,7 +156,7 @@ static char *describe_early_end(const struct process *process)
 char **input_describe_cut(const struct model *model)
 {
     GPtrArray *lines = g_ptr_array_new();
-    g_autoptr(GString) missing = g_string_new(NULL);
+    g_autoptr(GString) missing = g_string_new(nullptr);
     uint32_t next = 0, cut = 0;
     for (uint32_t i = 0; i < model->process_count; i++) {
         const struct process *process = &model->processes[i];
@@ -173,7 +174,7 @@ char **input_describe_cut(const struct model *model)
         g_ptr_array_add(lines, g_strdup_printf(strpbrk(missing->str, ",-") ? "ranks %s are missing"
                                                                            : "rank %s is missing",
                                                missing->str));
-    g_ptr_array_add(lines, NULL);
+    g_ptr_array_add(lines, nullptr);
     return (char **)g_ptr_array_free(lines, false);
 }
 

@@ -1,6 +1,6 @@
 /* The front end of every converter: its operand, the options that all share, and the warnings.
  *
- *     struct input input = {0};
+ *     struct input input = {};
  *     g_auto(GStrv) operands = input_parse(&input, command, argv, own_options, 1, 1);
  *     if (input_open(&input, operands[0], &error)) {
  *         model_observe(input.model, ...);
@@ -14,8 +14,8 @@
 #include "libtrace/model/model.h"
 
 struct input {
-    char *output;    /* -o, or NULL */
-    char *directory; /* DIR, or NULL if the operand is an anchor file */
+    char *output;    /* -o, or nullptr */
+    char *directory; /* DIR, or nullptr if the operand is an anchor file */
     char *anchor;
     struct model *model; /* with the selection applied */
     bool quiet;          /* set it to get no warnings about a cut or flawed trace */
@@ -24,7 +24,7 @@ struct input {
     char *from, *to, *ranks;
 };
 
-/* Like command_parse(), with -o, --from, --to and --ranks added. `options` may be NULL. */
+/* Like command_parse(), with -o, --from, --to and --ranks added. `options` may be nullptr. */
 char **input_parse(struct input *input, const struct command *command, char **argv,
                    const GOptionEntry *options, unsigned least, unsigned most);
 

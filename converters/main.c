@@ -15,7 +15,7 @@ static int by_position(const void *left, const void *right)
 
 static GSList *all_commands(void)
 {
-    GSList *commands = NULL;
+    GSList *commands = nullptr;
     for (const struct command *const *entry = __start_weft_commands; entry != __stop_weft_commands;
          entry++)
         commands = g_slist_insert_sorted(commands, (void *)*entry, by_position);
@@ -44,7 +44,7 @@ static int dispatch(int argc, char **argv)
         print_help(stderr, commands);
         return EXIT_USAGE;
     }
-    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", nullptr}, argv[1])) {
         print_help(stdout, commands);
         return EXIT_DONE;
     }
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     /* GLib sets this up at its first use. Of two threads that meet there, one is left with an
      * errno that makes g_ascii_string_to_unsigned() refuse a sound number. */
-    g_ascii_strtoull("0", NULL, 10);
+    g_ascii_strtoull("0", nullptr, 10);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         tell_user("cannot write to standard output");

@@ -9,13 +9,13 @@ static int seal_main(const struct command *command, int argc, char **argv)
     gboolean has_ended = false;
     const GOptionEntry options[] = {
         {"ended", 0, 0, G_OPTION_ARG_NONE, &has_ended,
-         "The job has ended, although this node cannot tell; remove its journals", NULL},
+         "The job has ended, although this node cannot tell; remove its journals", nullptr},
         {0}};
     g_auto(GStrv) operands =
-        command_parse(command, argv, (const GOptionEntry *[]){options, NULL}, 1, 1);
+        command_parse(command, argv, (const GOptionEntry *[]){options, nullptr}, 1, 1);
     const char *directory = operands[0];
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(GDir) listing = g_dir_open(directory, 0, &error);
     bool done = listing && (!has_ended || seal_declare_over(directory, &error)) &&
                 seal_leftovers(directory, warnings, &error);

@@ -13,7 +13,7 @@ set_target_properties(weft_recorder PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_include_directories(weft_recorder SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/ompt)
 target_link_libraries(weft_recorder PUBLIC weft_options Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(weft_recorder PUBLIC -ftls-model=initial-exec)
-target_link_options(weft_recorder INTERFACE -Wl,-z,nodelete)
+target_link_options(weft_recorder INTERFACE LINKER:-z,nodelete)
 
 # `--detail runtime` preloads the second library in place of the first, so it is free when off.
 add_library(weft_library SHARED)

@@ -4,7 +4,6 @@
 
 #include "libtrace/support/hot_path.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)

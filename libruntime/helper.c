@@ -47,7 +47,7 @@ static int spawn_and_exit(void *data)
 {
     struct request *request = data;
     request->failure =
-        posix_spawn(NULL, command, &request->actions, NULL, request->arguments, environment);
+        posix_spawn(nullptr, command, &request->actions, nullptr, request->arguments, environment);
     return 0;
 }
 
@@ -55,7 +55,7 @@ static int spawn_and_exit(void *data)
  * wait() learns of it. */
 static int spawn_orphan(char *const *arguments, int output)
 {
-    static _Alignas(16) char stack[64 * 1024];
+    static alignas(16) char stack[64 * 1024];
     struct request request = {.arguments = arguments};
     posix_spawn_file_actions_init(&request.actions);
     posix_spawn_file_actions_adddup2(&request.actions, output, STDOUT_FILENO);
@@ -63,7 +63,7 @@ static int spawn_orphan(char *const *arguments, int output)
     if (between < 0)
         request.failure = errno;
     else
-        waitpid(between, NULL, __WCLONE);
+        waitpid(between, nullptr, __WCLONE);
     posix_spawn_file_actions_destroy(&request.actions);
     return request.failure;
 }
@@ -72,7 +72,7 @@ bool helper_start(char launch_folder[PATH_MAX])
 {
     char pid[16];
     snprintf(pid, sizeof pid, "%d", getpid());
-    char *arguments[] = {command, "watch", "--", pid, directory, program_invocation_name, NULL};
+    char *arguments[] = {command, "watch", "--", pid, directory, program_invocation_name, nullptr};
     int answer[2];
     int failure = pipe2(answer, O_CLOEXEC) == 0 ? 0 : errno;
     ssize_t size = 0;

@@ -35,13 +35,13 @@ static const char *value_of(char *const *environment, const char *name)
     for (; environment && *environment; environment++)
         if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
             return *environment + length + 1;
-    return NULL;
+    return nullptr;
 }
 
 static uint32_t number_of(char *const *environment, const char *name)
 {
     const char *text = value_of(environment, name);
-    return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
+    return text ? (uint32_t)strtoul(text, nullptr, 10) : 0;
 }
 
 /* Hydra names the job in no variable. But the proxy at the other end of the rank's socket has the

@@ -3,8 +3,6 @@
 
 #include "libtrace/journal/layout.h"
 
-#include <stdbool.h>
-
 #pragma GCC visibility push(hidden)
 
 struct job {

@@ -32,7 +32,7 @@ struct address_search {
 static int match_address(struct dl_phdr_info *info, size_t size, void *data)
 {
     struct address_search *search = data;
-    struct loaded_object object = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, NULL, 0};
+    struct loaded_object object = {info->dlpi_name, info->dlpi_addr, UINTPTR_MAX, 0, nullptr, 0};
     bool contains = false;
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
          segment++) {
@@ -74,7 +74,7 @@ void *next_definition(const char *name)
 {
     KEEP_ERRNO;
     void *found = dlsym(RTLD_NEXT, name);
-    struct loaded_object self = {0};
+    struct loaded_object self = {};
     object_containing((uintptr_t)next_definition, &self);
     /* One object at a time: dlopen() inside dl_iterate_phdr() can deadlock. */
     struct position_search search;
@@ -83,9 +83,9 @@ void *next_definition(const char *name)
         if (!dl_iterate_phdr(match_position, &search))
             break;
         void *handle = dlopen(search.name, RTLD_LAZY | RTLD_NOLOAD);
-        found = handle ? dlsym(handle, name) : NULL;
+        found = handle ? dlsym(handle, name) : nullptr;
         if (self.begin <= (uintptr_t)found && (uintptr_t)found < self.end)
-            found = NULL;
+            found = nullptr;
         /* The object that has it stays open, so the address stays good. */
         if (handle && !found)
             dlclose(handle);

@@ -1,7 +1,6 @@
 /* The executable and the shared objects that are loaded. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,16 +20,16 @@ extern _Atomic unsigned dlclose_count;
 bool object_containing(uintptr_t address, struct loaded_object *object);
 
 /* The definition that this library's function of that name hides. It is also found in an object
- * that dlopen() keeps out of the global scope. NULL if there is none. */
+ * that dlopen() keeps out of the global scope. nullptr if there is none. */
 void *next_definition(const char *name);
 
 /* In the wrapper of a function: the function that it wraps, looked up once. */
-#define WRAPPED(name)                                              \
-    __extension__({                                                \
-        static _Atomic(__typeof__(&(name))) wrapped;               \
-        if (__builtin_expect(!wrapped, false))                     \
-            wrapped = (__typeof__(&(name)))next_definition(#name); \
-        (__typeof__(&(name)))wrapped;                              \
+#define WRAPPED(name)                                          \
+    __extension__({                                            \
+        static _Atomic(typeof(&(name))) wrapped;               \
+        if (__builtin_expect(!wrapped, false))                 \
+            wrapped = (typeof(&(name)))next_definition(#name); \
+        (typeof(&(name)))wrapped;                              \
     })
 
 static inline bool object_contains(const struct loaded_object *object, const void *address)

@@ -2,8 +2,6 @@
  * what begins during one is left out. */
 #pragma once
 
-#include <stdbool.h>
-
 void set_recording(bool on);
 
 /* Registers a function that the resuming thread calls once recording is on again. */

@@ -51,7 +51,7 @@ void recorder_warn(const char *format, ...)
     sigset_t raised;
     sigemptyset(&raised);
     sigaddset(&raised, errno == EPIPE ? SIGPIPE : SIGXFSZ);
-    sigtimedwait(&raised, NULL, &(struct timespec){0});
+    sigtimedwait(&raised, nullptr, &(struct timespec){});
 }
 
 void recorder_stop(int cause, uint64_t clock)
@@ -86,7 +86,7 @@ static int append_definition(uint8_t kind, uint64_t clock, const void *fields, s
 void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t size,
                      const void *tail, size_t tail_size)
 {
-    static _Thread_local _Atomic bool is_defining;
+    static thread_local _Atomic bool is_defining;
     if (!recorder.journal.header)
         return;
     /* Blocking signals would cost more than all the rest, so a handler may find its own thread in
@@ -105,7 +105,7 @@ void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t si
 static void define_clock_pair(uint64_t clock, uint64_t nanoseconds)
 {
     struct record_clock_pair pair = {nanoseconds};
-    recorder_define(RECORD_clock_pair, clock, &pair, sizeof pair, NULL, 0);
+    recorder_define(RECORD_clock_pair, clock, &pair, sizeof pair, nullptr, 0);
 }
 
 void recorder_take_clock_pair(void)
@@ -151,7 +151,7 @@ static void define_record_cost(void)
         struct lane lane = {.block = &scratch};
         uint64_t start = clock_now();
         for (int i = 0; i < 100; i++)
-            lane_append(&lane, 0, clock_now(), &start, sizeof start, NULL, 0);
+            lane_append(&lane, 0, clock_now(), &start, sizeof start, nullptr, 0);
         uint64_t ticks = clock_now() - start;
         least = ticks < least ? ticks : least;
     }
@@ -162,8 +162,8 @@ static void define_record_cost(void)
 static void forget_journal(void)
 {
     recorder.enabled = recorder.recording = 0;
-    recorder.journal.header = NULL;
-    this_thread.lane = (struct lane){0};
+    recorder.journal.header = nullptr;
+    this_thread.lane = (struct lane){};
 }
 
 static void read_environment(void)
@@ -277,7 +277,7 @@ static void start(void)
         recorder_warn("not recording: %s", at_load.complaint);
     if (!at_load.settings_valid || at_load.pid != getpid() || !join_launch())
         return;
-    pthread_atfork(NULL, NULL, forget_journal);
+    pthread_atfork(nullptr, nullptr, forget_journal);
     threads_start();
     recorder.enabled = GROUP_ALL & ~(unsigned)recorder.settings.excluded;
     if (recorder.settings.start_paused)

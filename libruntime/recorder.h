@@ -46,7 +46,7 @@ void recorder_define(uint8_t kind, uint64_t clock, const void *fields, size_t si
 
 #define DEFINE(name, ...)                                                             \
     recorder_define(RECORD_##name, clock_now(), &(struct record_##name){__VA_ARGS__}, \
-                    sizeof(struct record_##name), NULL, 0)
+                    sizeof(struct record_##name), nullptr, 0)
 /* The tail has at most RECORD_TAIL_LIMIT bytes. */
 #define DEFINE_TAILED(name, tail, size, ...)                                             \
     recorder_define(RECORD_##name, clock_now(),                                          \

@@ -10,22 +10,22 @@
 #define REPEAT_SLOT_BITS 7
 /* The low bits of where in the lane's block a record with that hash began. Only a hint: whatever
  * lies there now serves if it has the right bytes. */
-extern _Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
+extern thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
 
 struct repeat {
     uint16_t *slot, distance;
-    const void *fields; /* of an earlier record that may be the same, or NULL */
+    const void *fields; /* of an earlier record that may be the same, or nullptr */
 };
 
 ALWAYS_INLINE struct repeat repeat_find(uint64_t key, uint8_t kind, size_t size)
 {
     const struct lane *lane = &this_thread.lane;
     uint16_t *slot = &repeat_slots[hash_slot(key, REPEAT_SLOT_BITS)];
-    struct repeat repeat = {slot, (uint16_t)(lane->used - *slot), NULL};
+    struct repeat repeat = {slot, (uint16_t)(lane->used - *slot), nullptr};
     if (UNLIKELY(repeat.distance < size || repeat.distance > lane->used))
         return repeat;
     const unsigned char *stamp = lane->block->records + lane->used - repeat.distance;
-    repeat.fields = *stamp == kind ? stamp + sizeof(record_stamp) : NULL;
+    repeat.fields = *stamp == kind ? stamp + sizeof(record_stamp) : nullptr;
     return repeat;
 }
 
@@ -34,7 +34,8 @@ ALWAYS_INLINE bool repeat_note(struct repeat repeat, bool is_same, uint64_t cloc
 {
     struct lane *lane = &this_thread.lane;
     if (LIKELY(is_same))
-        lane_append(lane, RECORD_repeat, clock, &repeat.distance, sizeof repeat.distance, NULL, 0);
+        lane_append(lane, RECORD_repeat, clock, &repeat.distance, sizeof repeat.distance, nullptr,
+                    0);
     else
         *repeat.slot = (uint16_t)lane->used;
     return is_same;
@@ -55,7 +56,7 @@ ALWAYS_INLINE bool repeat_note(struct repeat repeat, bool is_same, uint64_t cloc
         const struct record_##name *earlier = repeat.fields;                                    \
         if (!repeat_note(repeat, earlier FIELDS(AND_SAME_FIELD), time))                         \
             lane_append(lane, RECORD_##name, time, &(struct record_##name){FIELDS(COPY_FIELD)}, \
-                        sizeof now, NULL, 0);                                                   \
+                        sizeof now, nullptr, 0);                                                \
     } while (0)
 #define MIX_FIELD(field) key = key * 9 + (uint64_t)now.field;
 #define AND_SAME_FIELD(field) &&earlier->field == now.field

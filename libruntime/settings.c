@@ -25,23 +25,23 @@ static const struct choice clocks[] = {{"auto", 0}, {"system", 1}, {0}};
 
 const struct setting setting_table[] = {
     {"output", 'o', "WEFT_OUTPUT", "DIR",
-     "Write the trace into DIR, not into a new PROGRAM-trace-ID", SETTING_PATH, FIELD(output), NULL,
-     0},
+     "Write the trace into DIR, not into a new PROGRAM-trace-ID", SETTING_PATH, FIELD(output),
+     nullptr, 0},
     {"scratch", 0, "WEFT_SCRATCH", "DIR", "Keep the journals in DIR, on a disk of the node",
-     SETTING_PATH, FIELD(scratch), NULL, 0},
+     SETTING_PATH, FIELD(scratch), nullptr, 0},
     {"exclude", 'x', "WEFT_EXCLUDE", "GROUP,...", "Leave out these events", SETTING_CHOICES,
      FIELD(excluded), groups, 0},
-    {"paused", 0, "WEFT_PAUSED", NULL, "Record nothing until the program resumes recording",
+    {"paused", 0, "WEFT_PAUSED", nullptr, "Record nothing until the program resumes recording",
      SETTING_SWITCH, FIELD(start_paused), switches, 0},
     {"detail", 0, "WEFT_DETAIL", "LEVEL", "How far to look into LLVM's OpenMP runtime",
      SETTING_CHOICE, FIELD(runtime_detail), details, 0},
     {"callers", 0, "WEFT_CALLERS", "N", "Record N callers above each MPI call site", SETTING_COUNT,
-     FIELD(callers), NULL, 32},
+     FIELD(callers), nullptr, 32},
     {"clock", 0, "WEFT_CLOCK", "CLOCK",
      "Read the CPU's counter where it is sound, or always the system's clock", SETTING_CHOICE,
      FIELD(system_clock), clocks, 0},
     {"max-size", 0, "WEFT_MAX_SIZE", "SIZE", "Stop recording when a rank's journal reaches SIZE",
-     SETTING_SIZE, FIELD(max_size), NULL, 0},
+     SETTING_SIZE, FIELD(max_size), nullptr, 0},
     {0},
 };
 
@@ -81,7 +81,7 @@ static bool parse_size(const char *text, uint64_t *value)
     char *end;
     double size = strtod(text, &end);
     end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, toupper(*end)) : NULL;
+    const char *unit = *end ? strchr(units, toupper(*end)) : nullptr;
     if (unit) {
         size *= (double)(UINT64_C(1024) << 10 * (unit - units));
         end += toupper(end[1]) == 'I' ? 2 : 1;
@@ -138,7 +138,7 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
 
 bool settings_from_environment(struct settings *settings, char message[SETTING_MESSAGE_SIZE])
 {
-    *settings = (struct settings){0};
+    *settings = (struct settings){};
     for (const struct setting *setting = setting_table; setting->option; setting++) {
         const char *text = getenv(setting->variable);
         if (text && *text && !setting_parse(setting, text, settings, message))

@@ -2,7 +2,6 @@
  * environment variables, which users can also set themselves. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

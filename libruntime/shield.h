@@ -25,8 +25,8 @@ static inline struct shield shield_raise(void)
 
 static inline void shield_lower(const struct shield *shield)
 {
-    pthread_setcancelstate(shield->cancel_state, NULL);
-    pthread_sigmask(SIG_SETMASK, &shield->signals, NULL);
+    pthread_setcancelstate(shield->cancel_state, nullptr);
+    pthread_sigmask(SIG_SETMASK, &shield->signals, nullptr);
 }
 
 /* Holds until the enclosing block is left, and keeps errno. */

@@ -29,7 +29,7 @@ static void define_object(const struct loaded_object *object, unsigned id)
         memcpy(tail, object->build_id, object->build_id_size);
     if (!realpath(name, path))
         *stpncpy(path, *object->name ? name : program_invocation_name, PATH_MAX - 1) = '\0';
-    struct stat status = {0};
+    struct stat status = {};
     stat(name, &status);
     DEFINE_TAILED(object, tail, object->build_id_size + strlen(path), .object = (uint16_t)id,
                   .build_id_size = (uint8_t)object->build_id_size,
@@ -71,7 +71,7 @@ site_id site_find_or_define(uintptr_t address)
         return 0;
 
     KEEP_ERRNO;
-    struct loaded_object object = {0};
+    struct loaded_object object = {};
     object_containing(address, &object);
     pthread_mutex_lock(&lock);
     _Atomic uint64_t *place = probe(address);

@@ -9,8 +9,8 @@
 
 #define CPU_LIMIT 8192
 
-_Thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
-_Thread_local struct thread this_thread = {.cpu = -1};
+thread_local uint16_t repeat_slots[1 << REPEAT_SLOT_BITS];
+thread_local struct thread this_thread = {.cpu = -1};
 
 /* An ended thread's lane serves the next new one, so short-lived threads cost no memory. */
 struct spare_lane {
@@ -32,14 +32,14 @@ static void finish_thread(void *round)
         return;
     }
     NOTE(thread_exit, clock_now(), 0);
-    struct spare_lane *spare = this_thread.lane.capacity ? malloc(sizeof *spare) : NULL;
+    struct spare_lane *spare = this_thread.lane.capacity ? malloc(sizeof *spare) : nullptr;
     if (spare) {
         pthread_mutex_lock(&lock);
         *spare = (struct spare_lane){this_thread.lane, spare_lanes};
         spare_lanes = spare;
         pthread_mutex_unlock(&lock);
     }
-    this_thread.lane = (struct lane){0};
+    this_thread.lane = (struct lane){};
     this_thread.is_finished = true;
 }
 
@@ -65,7 +65,7 @@ static int take_lane(void)
     pthread_mutex_lock(&lock);
     unsigned index = is_main ? 0 : take_index();
     struct spare_lane *spare = spare_lanes;
-    spare_lanes = spare ? spare->next : NULL;
+    spare_lanes = spare ? spare->next : nullptr;
     pthread_mutex_unlock(&lock);
 
     if (spare)

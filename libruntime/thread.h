@@ -30,7 +30,7 @@ struct thread {
     /* Of mpi/nesting.h: the stack frame of the MPI call that this thread is in, or 0. */
     uintptr_t open_call_frame;
 };
-extern _Thread_local struct thread this_thread;
+extern thread_local struct thread this_thread;
 
 void threads_start(void);
 
@@ -67,7 +67,7 @@ ALWAYS_INLINE void thread_note(uint8_t kind, uint64_t clock, const void *fields,
 /* NOTE(task_switch, clock_now(), .next = id). Callers ask is_recording() first. */
 #define NOTE(name, clock, ...)                                              \
     thread_note(RECORD_##name, clock, &(struct record_##name){__VA_ARGS__}, \
-                sizeof(struct record_##name), NULL, 0)
+                sizeof(struct record_##name), nullptr, 0)
 /* The tail has at most RECORD_TAIL_LIMIT bytes. */
 #define NOTE_TAILED(name, clock, tail, size, ...)                                    \
     thread_note(RECORD_##name, clock,                                                \
@@ -83,11 +83,11 @@ ALWAYS_INLINE struct mark thread_mark(void)
 {
     const struct lane *lane = &this_thread.lane;
     return lane->capacity ? (struct mark){lane->used, lane->block->header.sequence}
-                          : (struct mark){0};
+                          : (struct mark){};
 }
 
 /* The fields of the record before the mark, which may be changed for as long as it is the thread's
- * last. Else NULL. */
+ * last. Else nullptr. */
 #define STILL_LAST(name, mark) \
     ((struct record_##name *)thread_fields_before(mark, sizeof(struct record_##name)))
 
@@ -95,7 +95,7 @@ ALWAYS_INLINE void *thread_fields_before(struct mark mark, size_t size)
 {
     struct mark now = thread_mark();
     bool is_last = mark.used && now.used == mark.used && now.sequence == mark.sequence;
-    return is_last ? this_thread.lane.block->records + mark.used - size : NULL;
+    return is_last ? this_thread.lane.block->records + mark.used - size : nullptr;
 }
 
 /* Reads the clock, and also keeps the thread's CPU and the clock pairs up to date. For places

@@ -6,7 +6,7 @@
 #include "libruntime/thread.h"
 
 /* One bit for each open region, innermost lowest: it began in a pause. */
-static _Thread_local uint64_t regions_left_out;
+static thread_local uint64_t regions_left_out;
 
 static bool is_recording_marks(void)
 {

@@ -52,7 +52,7 @@ struct call {
     any_function *real;
     word *words;
     const void *return_address;
-    const struct outcome *outcome; /* mostly NULL */
+    const struct outcome *outcome; /* mostly nullptr */
     word result;
     site_id site;
     bool is_noted; /* false in a pause */
@@ -117,7 +117,7 @@ ALWAYS_INLINE uint64_t call_begins_at(const struct call *call, uint64_t clock)
 
 /* Notes a record that begins the call. */
 #define BEGIN(name, clock, ...) \
-    NOTE(name, call_begins_at(call, clock), call->row->value, call->site, ##__VA_ARGS__)
+    NOTE(name, call_begins_at(call, clock), call->row->value, call->site __VA_OPT__(, ) __VA_ARGS__)
 
 /* These two do nothing in a pause. */
 void call_enter(const struct call *call);

@@ -32,7 +32,7 @@ struct readings {
 /* Ranks here are places on the roster, which is also their order in `comm`. */
 static struct {
     MPI_Comm comm;
-    int *leaders; /* the first rank of each node, then the count of ranks; NULL on one clock */
+    int *leaders; /* the first rank of each node, then the count of ranks; nullptr on one clock */
     int nodes, node, rank;
 } tree;
 
@@ -43,7 +43,7 @@ static void send_to(int rank, const void *data, int size)
 
 static void nap(void)
 {
-    nanosleep(&(struct timespec){0, NAP}, NULL);
+    nanosleep(&(struct timespec){0, NAP}, nullptr);
 }
 
 /* Where ranks outnumber cores, a library that spins would make each trip last a time slice. Even
@@ -91,7 +91,7 @@ static struct span narrow(struct span older, struct span newer)
 static struct trip ask_time(int parent)
 {
     struct trip best = {.half = UINT64_MAX};
-    struct span span = {0};
+    struct span span = {};
     uint64_t start = 0, answer;
     bool goes_on = true;
     for (int trips = 1; goes_on; trips++) {
@@ -160,7 +160,7 @@ static struct readings measure_against(int parent, int round)
 /* Round 1 also improves the reading of round 0, and so notes both. */
 static void measure(int round)
 {
-    struct readings own = {0};
+    struct readings own = {};
     int leader = tree.leaders[tree.node];
     /* Otherwise an offset could be hours old by the time that it is passed on. */
     meet();
@@ -237,5 +237,5 @@ void clock_offsets_finish(void)
     measure(1);
     PMPI(Comm_free)(&tree.comm);
     free(tree.leaders);
-    tree.leaders = NULL;
+    tree.leaders = nullptr;
 }

@@ -98,7 +98,7 @@ static void describe_topology(MPI_Comm handle, struct comm *comm)
 static struct comm define_comm(MPI_Comm handle, enum mpi_comm_origin origin, uint32_t parent,
                                int tag)
 {
-    struct comm comm = {0};
+    struct comm comm = {};
     int is_inter = false;
     PMPI(Comm_test_inter)(handle, &is_inter);
     PMPI(Comm_rank)(handle, &comm.rank);
@@ -180,7 +180,7 @@ void wrap_new_comm(struct call *call)
         if (call->is_noted)
             NOTE(mpi_created, clock_now(), id);
     }
-    operation_end(call, &operation, has_succeeded, NULL);
+    operation_end(call, &operation, has_succeeded, nullptr);
 }
 
 void wrap_free_comm(struct call *call)

@@ -18,7 +18,7 @@ extern struct comm world_comm;
 
 void comms_start(void);
 const struct comm *comm_find(MPI_Comm handle);
-/* For a communicator that is about to be freed. `handle` may be NULL. */
+/* For a communicator that is about to be freed. `handle` may be nullptr. */
 void comm_forget(const MPI_Comm *handle);
 
 static inline const struct comm *comm_of(MPI_Comm handle)

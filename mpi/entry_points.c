@@ -13,12 +13,12 @@
 struct entry {
     _Atomic(any_function *) real;
     const char *symbol;
-    const struct row *row; /* NULL for Fortran */
+    const struct row *row; /* nullptr for Fortran */
     bool is_large;
 };
 
 _Atomic bool mpi_is_traced;
-static _Thread_local const void *fortran_caller;
+static thread_local const void *fortran_caller;
 
 static word missing_function(void)
 {
@@ -48,7 +48,7 @@ ALWAYS_INLINE bool open_call(struct call *call, const struct row *row, struct en
                           .words = words,
                           .return_address = fortran_caller ? fortran_caller : return_address,
                           .is_large = entry->is_large};
-    fortran_caller = NULL;
+    fortran_caller = nullptr;
     uintptr_t frame = (uintptr_t)words;
     bool is_traced =
         atomic_load_explicit(&mpi_is_traced, memory_order_relaxed) && is_enabled(GROUP_MPI);
@@ -171,7 +171,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
     if (!fortran_caller)
         fortran_caller = return_address;
     word result = call_with(real, words, WORD_LIMIT);
-    fortran_caller = NULL;
+    fortran_caller = nullptr;
     return result;
 }
 
@@ -206,7 +206,7 @@ static __attribute__((noinline)) word forward_fortran(struct entry *entry,
     EXPORT word enter_##name(EACH(AS_WORD, __VA_ARGS__)) __asm__(#name); \
     OPENS_CALL word enter_##name(EACH(AS_WORD, __VA_ARGS__)) \
     { \
-        static struct entry entry = {NULL, #name, row, is_large}; \
+        static struct entry entry = {nullptr, #name, row, is_large}; \
         word words[1 + WORD_LIMIT]; \
         words[0] = 0, EACH(AS_STORE, __VA_ARGS__); \
         return handler(&entry, __builtin_return_address(0), words); \

@@ -22,7 +22,7 @@ static struct handle_node *find(struct handle_node *node, uint64_t handle)
 void *handle_table_get(struct handle_table *table, uint64_t handle)
 {
     struct handle_node *node = find(*bucket_of(table, handle), handle);
-    return node ? node->value : NULL;
+    return node ? node->value : nullptr;
 }
 
 static struct handle_node *node_for(_Atomic(struct handle_node *) *bucket, uint64_t handle,
@@ -42,7 +42,7 @@ void *handle_table_put(struct handle_table *table, uint64_t handle, const void *
 {
     pthread_mutex_lock(&lock);
     struct handle_node *node = node_for(bucket_of(table, handle), handle, size);
-    void *copy = node ? memcpy(node->value, value, size) : NULL;
+    void *copy = node ? memcpy(node->value, value, size) : nullptr;
     if (node)
         node->handle = handle;
     pthread_mutex_unlock(&lock);

@@ -22,10 +22,10 @@ struct handle_table {
     _Atomic(struct handle_node *) buckets[1 << HANDLE_BUCKET_BITS];
 };
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 void *handle_table_get(struct handle_table *table, uint64_t handle);
 /* Stores a copy and returns it. All values of a table have one size. Without memory it stops the
- * recording and returns NULL. */
+ * recording and returns nullptr. */
 void *handle_table_put(struct handle_table *table, uint64_t handle, const void *value, size_t size);
 void handle_table_remove(struct handle_table *table, uint64_t handle);
 

@@ -37,8 +37,8 @@ static void start_tracing(bool is_recorded)
     DEFINE(mpi_world, is_recorded, LIBRARY_HAS_EXCHANGE_STATUS);
     if (is_recorded)
         comms_start();
-    PMPI(Comm_create_keyval)(keep_to_self, close_down, &key, NULL);
-    PMPI(Comm_set_attr)(library.self, key, NULL);
+    PMPI(Comm_create_keyval)(keep_to_self, close_down, &key, nullptr);
+    PMPI(Comm_set_attr)(library.self, key, nullptr);
     clock_offsets_start((uint32_t)ranks);
     recorder_take_clock_pair();
     is_initialized = true;

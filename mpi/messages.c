@@ -44,8 +44,8 @@ void wrap_exchange(struct call *call)
         operation_note(&send, clock);
     bool has_succeeded = call_real(call);
     if (has_succeeded && !call->is_noted)
-        skip_operation(send, NULL_REQUEST, NULL);
-    operation_end(call, &receive, has_succeeded, HAS(status) ? status : NULL);
+        skip_operation(send, NULL_REQUEST, nullptr);
+    operation_end(call, &receive, has_succeeded, HAS(status) ? status : nullptr);
 }
 
 /* A matched probe takes the message, so it is what posts the receive. */
@@ -59,7 +59,7 @@ void wrap_probe(struct call *call)
     operation_begin_at(call, &receive, begin);
     bool has_succeeded = polls || call_real(call);
     if (HAS(message))
-        operation_end(call, &receive, has_succeeded, NULL);
+        operation_end(call, &receive, has_succeeded, nullptr);
     else
         call_leave(call, has_succeeded);
 }

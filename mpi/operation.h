@@ -51,7 +51,7 @@ ALWAYS_INLINE void operation_note(const struct operation *operation, uint64_t cl
         break;
     case RECORD_mpi_transfer:
         thread_note(RECORD_mpi_transfer, clock, &operation->transfer, sizeof operation->transfer,
-                    NULL, 0);
+                    nullptr, 0);
         break;
     default:
         NOTE(mpi_enter, clock, operation->enter.call, operation->enter.site);
@@ -122,7 +122,7 @@ ALWAYS_INLINE void perform(struct call *call, struct operation *operation)
     MPI_Status spare;
     const MPI_Status *status = call_keep_status(call, &spare);
     operation_begin(call, operation);
-    operation_end(call, operation, call_real(call), HAS(status) ? status : NULL);
+    operation_end(call, operation, call_real(call), HAS(status) ? status : nullptr);
 }
 
 #pragma GCC visibility pop

@@ -21,7 +21,7 @@ enum {
     POLL_WHOLE
 };
 
-_Thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
+thread_local struct polling polling = {.samples_wanted = SAMPLES_AT_FIRST};
 
 static uint64_t per_sample(uint64_t sum)
 {

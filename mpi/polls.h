@@ -18,7 +18,7 @@ struct polling {
     uint64_t timed_end, timed_inside; /* the record's values before the stretch */
     uint64_t suspicious_until, wary_until, reading_ticks;
 };
-extern _Thread_local struct polling polling;
+extern thread_local struct polling polling;
 
 /* Adds a poll that began at `begin` and found nothing. */
 void polls_add_timed(const struct call *call, uint64_t begin);

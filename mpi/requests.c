@@ -48,7 +48,7 @@ void wrap_start(struct call *call)
             continue;
         persistent->is_active = true;
         if (!call->is_noted) {
-            skip_operation(persistent->operation, request, NULL);
+            skip_operation(persistent->operation, request, nullptr);
             continue;
         }
         operation_note(&persistent->operation, clock);
@@ -102,7 +102,7 @@ ALWAYS_INLINE void note_wait(const struct call *call, uint64_t clock, const uint
     if (!repeat_note(repeat, is_same, clock))
         lane_append(lane, RECORD_mpi_wait, clock,
                     &(struct record_mpi_wait){size, call->row->value, call->site},
-                    sizeof(struct record_mpi_wait), NULL, size);
+                    sizeof(struct record_mpi_wait), nullptr, size);
 }
 
 ALWAYS_INLINE struct completion completion_begin(struct call *call, const uint64_t *requests,
@@ -197,7 +197,7 @@ void wrap_complete(struct call *call)
     uint64_t few_before[REQUESTS_ON_STACK];
     MPI_Status few_spare[REQUESTS_ON_STACK];
     int count = request_count(call);
-    uint64_t *many = NULL;
+    uint64_t *many = nullptr;
     if (UNLIKELY(count > REQUESTS_ON_STACK) &&
         !(many = malloc(count * (sizeof *few_before + sizeof *few_spare)))) {
         recorder_stop(ENOMEM, clock_now());
@@ -243,7 +243,7 @@ void wrap_release(struct call *call)
 {
     MPI_Request handle = WORD(request) ? *ARG(MPI_Request *, request) : library.no_request;
     uint64_t request = request_number(handle);
-    struct completion completion = completion_begin(call, NULL, 0);
+    struct completion completion = completion_begin(call, nullptr, 0);
     /* The last chance to learn whether a receive was cancelled or whose message it got. */
     bool is_active = request != NULL_REQUEST && deactivate(request);
     int is_complete = false;
@@ -253,7 +253,7 @@ void wrap_release(struct call *call)
     handle_table_remove(&persistents, request);
     if (is_complete)
         completion_add(&completion, request, &status);
-    else if (is_active && (call->is_noted || !skipped_finish(request, NULL)))
+    else if (is_active && (call->is_noted || !skipped_finish(request, nullptr)))
         NOTE(mpi_released, completion_show(&completion), request);
     call_real(call);
     completion.end = clock_now();

@@ -118,7 +118,7 @@ static FILE *open_roster(struct roster *scratch, size_t size, uint32_t ranks)
 {
     FILE *file = fopen(roster_path, "re");
     for (unsigned waited = 0; !file && waited < own.rank && waited < LONGEST_WAIT_MS; waited++) {
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, nullptr);
         file = fopen(roster_path, "re");
     }
     if (file)
@@ -139,8 +139,8 @@ static bool find_own_entry(const struct roster *roster, uint32_t *index)
 struct roster *roster_read(uint32_t ranks, uint32_t *own_index)
 {
     size_t size = sizeof(struct roster) + ranks * sizeof own;
-    struct roster *roster = own.nonce ? calloc(1, size) : NULL;
-    FILE *file = roster ? open_roster(roster, size, ranks) : NULL;
+    struct roster *roster = own.nonce ? calloc(1, size) : nullptr;
+    FILE *file = roster ? open_roster(roster, size, ranks) : nullptr;
     bool is_listed = file && fread(roster, size, 1, file) == 1 && roster->count <= ranks &&
                      find_own_entry(roster, own_index);
     if (file)
@@ -153,7 +153,7 @@ struct roster *roster_read(uint32_t ranks, uint32_t *own_index)
     if (is_listed)
         return roster;
     free(roster);
-    return NULL;
+    return nullptr;
 }
 
 void roster_remove(void)

@@ -6,7 +6,6 @@
  * So whoever is on a roster reads that same roster, whatever the others could see. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -25,7 +24,7 @@ struct roster {
 };
 
 void roster_sign_up(void);
-/* After MPI_Init. NULL if this rank is not on it. The caller frees it. */
+/* After MPI_Init. nullptr if this rank is not on it. The caller frees it. */
 struct roster *roster_read(uint32_t ranks, uint32_t *own_index);
 /* After MPI_Finalize, or a failed MPI_Init. */
 void roster_remove(void);

@@ -70,22 +70,22 @@ static void insert(void **tree, const void *item, size_t size,
 
 static void note_channel(void *channel)
 {
-    thread_note(RECORD_mpi_skipped, clock_now(), channel, sizeof(struct record_mpi_skipped), NULL,
-                0);
+    thread_note(RECORD_mpi_skipped, clock_now(), channel, sizeof(struct record_mpi_skipped),
+                nullptr, 0);
     free(channel);
 }
 
 static void note_request(void *request)
 {
-    thread_note(RECORD_mpi_adopted, clock_now(), request, sizeof(struct record_mpi_adopted), NULL,
-                0);
+    thread_note(RECORD_mpi_adopted, clock_now(), request, sizeof(struct record_mpi_adopted),
+                nullptr, 0);
     free(request);
 }
 
 static void note_channels(void)
 {
     tdestroy(channels, note_channel);
-    channels = NULL;
+    channels = nullptr;
     channel_count = 0;
     memset(recent_channels, 0, sizeof recent_channels);
 }
@@ -95,7 +95,7 @@ RARE void skipped_note_all(void)
     take_lock();
     note_channels();
     tdestroy(requests, note_request);
-    requests = NULL;
+    requests = nullptr;
     for (; shared_requests; shared_requests--)
         NOTE(mpi_adopted, clock_now(), .request = SHARED_REQUEST);
     for (struct record_mpi_adopted *open = recent_requests;
@@ -162,7 +162,7 @@ static bool take_request(uint64_t request, struct record_mpi_adopted *noted)
     }
     struct open_request key = {.noted.request = request};
     struct open_request **found = tfind(&key, &requests, compare_requests);
-    struct open_request *open = found ? *found : NULL;
+    struct open_request *open = found ? *found : nullptr;
     if (!open)
         return false;
     *noted = open->noted;

@@ -17,7 +17,7 @@ static inline void skipped_note(void)
         skipped_note_all();
 }
 
-/* Both return false if the sealer knows the request, and so has to be told. `status` is NULL for
+/* Both return false if the sealer knows the request, and so has to be told. `status` is nullptr for
  * a request that is freed unfinished. */
 bool skipped_finish(uint64_t request, const MPI_Status *status);
 bool skipped_rename(uint64_t request, uint64_t new_request);

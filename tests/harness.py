@@ -40,6 +40,7 @@ COMPILERS = {
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
     "nvcc": {".cu": "nvcc", ".c": "nvcc"},
 }
+STANDARDS = {".c": ["-std=gnu23"], ".cpp": ["-std=gnu++23"]}
 MPI_WRAPPERS = {".c": ("mpicc", "OMPI_CC"), ".cpp": ("mpicxx", "OMPI_CXX"),
                 ".f90": ("mpif90", "OMPI_FC")}
 
@@ -116,7 +117,8 @@ def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     if mpi:
         wrapper, variable = MPI_WRAPPERS[source.suffix]
         driver, env = wrapper, {variable: driver}
-    run([driver, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
+    standard = [] if compiler == "nvcc" else STANDARDS.get(source.suffix, [])
+    run([driver, *standard, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
          f"-I{BUILD}/include", source, *flags, "-o", binary], env=env, cwd=binary.parent)
     return binary
 

@@ -74,7 +74,7 @@ json_t *analyse(struct input *input, const char *region, bool wants_timeline, GE
     if (region && !has_region(input->model, region)) {
         fail(error, "%s has no region named '%s'; `weft export DIR regions` lists them",
              input->anchor, region);
-        return NULL;
+        return nullptr;
     }
     struct analysis analysis = {
         .model = input->model, .region = region, .wants_timeline = wants_timeline};
@@ -83,7 +83,7 @@ json_t *analyse(struct input *input, const char *region, bool wants_timeline, GE
     void *started[G_N_ELEMENTS(units)];
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         started[i] = units[i]->start(&analysis);
-    json_t *report = input_run(input, error) ? describe_run(input) : NULL;
+    json_t *report = input_run(input, error) ? describe_run(input) : nullptr;
     for (size_t i = G_N_ELEMENTS(units); i--;)
         units[i]->finish(started[i], report);
     if (analysis.error) {

@@ -8,7 +8,7 @@
 
 struct analysis {
     struct model *model;
-    const char *region; /* the user region to measure, or NULL */
+    const char *region; /* the user region to measure, or nullptr */
     bool wants_timeline;
     /* Units that later ones build on. */
     struct scope *scope;
@@ -19,11 +19,11 @@ struct analysis {
 
 struct unit {
     void *(*start)(struct analysis *analysis);
-    /* Frees the unit. `report` is NULL after a failed run. Units finish in reverse order. */
+    /* Frees the unit. `report` is nullptr after a failed run. Units finish in reverse order. */
     void (*finish)(void *unit, json_t *report);
 };
 
-/* Runs all units on an open input. NULL on failure. */
+/* Runs all units on an open input. nullptr on failure. */
 json_t *analyse(struct input *input, const char *region, bool wants_timeline, GError **error);
 
 /* Adds "findings" and "notes" to a report that has all else. */
@@ -35,12 +35,12 @@ void put_integer(json_t *object, const char *key, uint64_t value);
 /* 0 for 0 / 0. */
 double ratio(double part, double whole);
 void put_ratio(json_t *object, const char *key, double part, double whole);
-/* An object with the region's name, file, line and function. The region may be NULL. */
+/* An object with the region's name, file, line and function. The region may be nullptr. */
 json_t *place_of(const struct region *region);
 /* Puts the rows in descending order of an integer, keeping the order of equal ones. */
 void sort_rows(json_t *rows, const char *key);
 
-/* Reading a report: the path is like "tasks.created". What is missing gives NULL, 0 or "". */
+/* Reading a report: the path is like "tasks.created". What is missing gives nullptr, 0 or "". */
 json_t *get(const json_t *object, const char *path);
 double get_number(const json_t *object, const char *path);
 const char *get_text(const json_t *object, const char *path);

@@ -30,7 +30,7 @@ static inline void go_back(struct walk *walk, uint64_t time, uint32_t region)
 static void take_latest_waits(struct walk *walk)
 {
     uint64_t key = walk->waits.at[0].key;
-    struct heap_entry chosen = {0};
+    struct heap_entry chosen = {};
     while (walk->waits.count && walk->waits.at[0].key == key) {
         struct heap_entry wait = heap_pop(&walk->waits);
         if (wait.values[0] >> 32 == walk->thread && ~key <= walk->time &&
@@ -80,7 +80,7 @@ static void summarise(const struct walk *walk, json_t *path)
     for (uint32_t i = 0; i <= model->region_count; i++) {
         if (!walk->in_region[i])
             continue;
-        json_t *row = place_of(i ? &model->regions[i - 1] : NULL);
+        json_t *row = place_of(i ? &model->regions[i - 1] : nullptr);
         put_integer(row, "time_ns", walk->in_region[i]);
         json_array_append_new(regions, row);
         length += walk->in_region[i];

@@ -56,7 +56,7 @@ static void on_status(void *context, const struct thread *thread, const struct s
     rank->in_mpi += (uint32_t)((state == STATE_MPI) - (before->state == STATE_MPI));
     rank->computing += (uint32_t)((state == STATE_COMPUTE) - (before->state == STATE_COMPUTE));
     if (state == STATE_MPI && rank->caller != thread && !thread->status.region->starts_mpi) {
-        rank->has_several_callers |= rank->caller != NULL;
+        rank->has_several_callers |= rank->caller != nullptr;
         rank->caller = thread;
     }
 }
@@ -166,7 +166,7 @@ static void put_factors(json_t *object, double mean, double most, double time)
 static void summarise(const struct efficiency *unit, json_t *report)
 {
     const struct model *model = unit->scope->model;
-    struct totals totals = {0};
+    struct totals totals = {};
     for (uint32_t i = 0; i < model->process_count; i++)
         if (model->processes[i].selected && !model->processes[i].missing)
             add_rank(unit, &model->processes[i], &totals);

@@ -132,7 +132,7 @@ static void find_transfer(struct writer *writer)
 
 static void note_task_grain(struct writer *writer)
 {
-    const json_t *type, *finest = NULL;
+    const json_t *type, *finest = nullptr;
     size_t index;
     json_array_foreach (get(writer->report, "task_types"), index, type) {
         if (json_is_true(get(type, "too_fine")) &&
@@ -151,7 +151,7 @@ static void find_runtime(struct writer *writer)
     double cost = get_number(writer->report, "measured.runtime_ns");
     if (cost < OVERHEAD_THAT_COUNTS * writer->total)
         return;
-    const json_t *region, *commonest = NULL;
+    const json_t *region, *commonest = nullptr;
     size_t index;
     json_array_foreach (get(writer->report, "regions"), index, region) {
         if (strcmp(get_text(region, "kind"), "openmp") == 0 &&

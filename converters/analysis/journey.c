@@ -26,7 +26,7 @@ struct journey {
 
 static void flush(struct journey *journey)
 {
-    GError *error = NULL;
+    GError *error = nullptr;
     if (!scratch_write(&journey->file, &journey->block, sizeof journey->block,
                        journey->blocks++ * sizeof journey->block, &error))
         model_abort(journey->model, error);
@@ -77,7 +77,7 @@ void journey_note_wait(struct journey *journey, const struct thread *thread,
     at = varint_put(at, cause.thread->index);
     at = varint_put(at, region ? region->index + 1 : 0);
     journey->block.size = (uint32_t)(at - journey->block.bytes);
-    journey->last_thread = NULL;
+    journey->last_thread = nullptr;
 }
 
 /* Fills the steps from `end` downwards, and returns the lowest. */

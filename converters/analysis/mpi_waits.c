@@ -6,7 +6,7 @@
 #define RECENT_CALLS 4
 
 struct caller {
-    /* What the running call has waited for longest; `cause.thread` is NULL for nothing. */
+    /* What the running call has waited for longest; `cause.thread` is nullptr for nothing. */
     struct cause cause;
     uint64_t cause_time;
     enum wait_kind kind;
@@ -123,7 +123,7 @@ static void on_leave(void *context, const struct thread *thread, const struct fr
                                   .stamp.is_measured =
                                       scope_is_open(unit->waits->scope, thread->process)},
                    caller->cause, caller->cause_time);
-        caller->cause.thread = NULL;
+        caller->cause.thread = nullptr;
     }
     if (!frame->polls) {
         caller->poll_time = 0;

@@ -11,8 +11,8 @@ struct output {
     const char *path;
 };
 
-/* `path` is NULL for standard output. A file there is replaced only if it is empty, or has `mark`
- * near its start and so is an earlier output of this kind. */
+/* `path` is nullptr for standard output. A file there is replaced only if it is empty, or has
+ * `mark` near its start and so is an earlier output of this kind. */
 MUST_CHECK bool output_begin(struct output *output, const char *path, const char *mark,
                              GError **error);
 /* Keeps the output if it is `complete` and was written well. Returns whether it was kept. */

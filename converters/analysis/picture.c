@@ -73,8 +73,9 @@ struct picture *picture_new(const struct model *model, uint64_t steps)
 
 static void append(struct track *track, struct span span)
 {
-    struct span *last =
-        track->spans->len ? &g_array_index(track->spans, struct span, track->spans->len - 1) : NULL;
+    struct span *last = track->spans->len
+                            ? &g_array_index(track->spans, struct span, track->spans->len - 1)
+                            : nullptr;
     if (last && last->value == span.value && last->region == span.region)
         last->length += span.length;
     else if (span.length)

@@ -93,7 +93,7 @@ static void on_status(void *context, const struct thread *thread, const struct s
     if (before->state == STATE_COMPUTE && *cpu)
         occupy(*cpu, placement->model, false);
     if (before->cpu != thread->status.cpu)
-        *cpu = thread->status.cpu == NO_CPU ? NULL : find_cpu(placement, thread);
+        *cpu = thread->status.cpu == NO_CPU ? nullptr : find_cpu(placement, thread);
     if (thread->status.state == STATE_COMPUTE && *cpu)
         occupy(*cpu, placement->model, true);
 }
@@ -164,7 +164,7 @@ static void finish(void *unit, json_t *report)
         json_object_set_new(summary, "shared_cpus", list_shared(placement));
         json_object_set_new(summary, "unbound_threads", list_unbound(placement->model));
     }
-    id_map_clear(&placement->cpus, NULL);
+    id_map_clear(&placement->cpus, nullptr);
     g_ptr_array_unref(placement->in_order);
     g_free(placement->of_thread);
 }

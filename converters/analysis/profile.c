@@ -152,7 +152,7 @@ static void finish(void *unit, json_t *report)
     if (report) {
         g_autofree uint32_t *by_name = group_by_name(profile->model);
         json_object_set_new(report, "regions", tabulate(profile, by_name, false));
-        json_object_set_new(report, "call_sites", tabulate(profile, NULL, true));
+        json_object_set_new(report, "call_sites", tabulate(profile, nullptr, true));
         for (enum state state = STATE_COMPUTE; state < STATE_COUNT; state++)
             if (state != STATE_TRANSFER)
                 put_integer(section(report, "states_ns"), state_key(state), profile->states[state]);

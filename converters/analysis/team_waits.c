@@ -142,7 +142,7 @@ static void leave_barrier(struct team_waits *unit, const struct thread *thread)
         note->in_barrier.count = 0;
         note->opener = (struct moment){note->last_busy.thread, note->last_busy_time};
     }
-    unit->members[thread->index].work.region = NULL;
+    unit->members[thread->index].work.region = nullptr;
 }
 
 /* The thread has been idle, and can go on because of `cause`. */

@@ -51,7 +51,7 @@ static void on_status(void *context, const struct thread *thread, const struct s
     if (thread->kind == THREAD_MAIN && thread->process->thread_count > 1)
         on_main_status(unit, thread, before);
     else if (before->state == STATE_ABSENT && thread->kind == THREAD_PTHREAD)
-        journey_note_wait(unit->waits->journey, thread, NULL, model->now,
+        journey_note_wait(unit->waits->journey, thread, nullptr, model->now,
                           (struct moment){thread->process->threads, model->now});
     if (before->state != STATE_DEVICE_WAIT)
         return;

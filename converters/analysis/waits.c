@@ -95,7 +95,7 @@ static void *start(struct analysis *analysis)
 
 static json_t *describe_cause(const struct entry *entry)
 {
-    struct blame most = {0};
+    struct blame most = {};
     size_t cursor = 0;
     for (const struct blame *blame; (blame = id_map_next(&entry->blames, &cursor));)
         if (blame->time > most.time)
@@ -112,7 +112,7 @@ static json_t *describe_cause(const struct entry *entry)
 
 static void summarise(const struct waits *waits, json_t *report)
 {
-    uint64_t totals[WAIT_KIND_COUNT] = {0};
+    uint64_t totals[WAIT_KIND_COUNT] = {};
     json_t *rows = json_array();
     for (unsigned i = 0; i < waits->in_order->len; i++) {
         const struct entry *entry = waits->in_order->pdata[i];
@@ -137,7 +137,7 @@ static void finish(void *unit, json_t *report)
     g_autofree struct waits *waits = unit;
     if (report)
         summarise(waits, report);
-    id_map_clear(&waits->entries, NULL);
+    id_map_clear(&waits->entries, nullptr);
     g_ptr_array_unref(waits->in_order);
     g_free(waits->idle_workers);
 }

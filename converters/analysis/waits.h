@@ -25,8 +25,8 @@ enum wait_kind {
 #undef AS_WAIT_KIND
 
 struct cause {
-    const struct thread *thread; /* may be NULL */
-    const struct region *region; /* may be NULL */
+    const struct thread *thread; /* may be nullptr */
+    const struct region *region; /* may be nullptr */
     uint64_t task;
 };
 

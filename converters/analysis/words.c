@@ -18,12 +18,12 @@ static struct words scaled(double value, double base, const char *const *units)
 
 struct words say_time(double nanoseconds)
 {
-    return scaled(nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+    return scaled(nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s", nullptr});
 }
 
 struct words say_bytes(double bytes)
 {
-    return scaled(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});
+    return scaled(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", nullptr});
 }
 
 struct words say_place(const json_t *row)
@@ -32,7 +32,7 @@ struct words say_place(const json_t *row)
     const char *file = get_text(row, "file"), *slash = strrchr(file, '/');
     double line = get_number(row, "line");
     bool is_offset = strstr(file, "+0x");
-    char *own_place = line > 0 || is_offset ? strstr(name, " @") : NULL;
+    char *own_place = line > 0 || is_offset ? strstr(name, " @") : nullptr;
     if (own_place)
         *own_place = '\0';
     g_autofree char *brief = shorten(*name ? name : "code outside any region", LONGEST_NAME);
@@ -55,5 +55,5 @@ char *shorten(const char *text, long most)
     if (g_utf8_strlen(text, -1) <= most)
         return g_strdup(text);
     g_autofree char *start = g_utf8_substring(text, 0, most - 3);
-    return g_strconcat(start, "...", NULL);
+    return g_strconcat(start, "...", nullptr);
 }

@@ -35,7 +35,7 @@ static void id(struct exporter *out, uint64_t value)
 
 static void region(struct exporter *out, const struct region *value)
 {
-    number_if(out, value != NULL, value ? value->index : 0);
+    number_if(out, value != nullptr, value ? value->index : 0);
 }
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
@@ -56,8 +56,8 @@ static void text(struct exporter *out, const char *value)
 
 static void moment(struct exporter *out, struct moment value)
 {
-    number_if(out, value.thread != NULL, value.thread ? value.thread->number : 0);
-    number_if(out, value.thread != NULL, value.time);
+    number_if(out, value.thread != nullptr, value.thread ? value.thread->number : 0);
+    number_if(out, value.thread != nullptr, value.time);
 }
 
 /* Thread, time, region, task and team. */
@@ -113,11 +113,11 @@ static void on_message(void *context, const struct thread *thread, const struct 
     number(out, message->communicator->index);
     number(out, message->tag);
     number(out, message->bytes);
-    number_if(out, message->sender != NULL, message->sender ? message->sender->rank : 0);
+    number_if(out, message->sender != nullptr, message->sender ? message->sender->rank : 0);
     call(out, &message->send);
-    number_if(out, message->receiver != NULL, message->receiver ? message->receiver->rank : 0);
+    number_if(out, message->receiver != nullptr, message->receiver ? message->receiver->rank : 0);
     call(out, &message->receive);
-    number_if(out, message->post.thread != NULL, message->post.time);
+    number_if(out, message->post.thread != nullptr, message->post.time);
     id(out, message->post.task);
     end_row(out);
 }
@@ -146,7 +146,7 @@ static void on_task_end(void *context, const struct thread *thread, const struct
     moment(out, task->created);
     number(out, task->ready.time);
     moment(out, task->started);
-    number_if(out, task->detached.thread != NULL, task->detached.time);
+    number_if(out, task->detached.thread != nullptr, task->detached.time);
     moment(out, task->fulfilled);
     number(out, out->model->now);
     number(out, task->work);

@@ -14,7 +14,7 @@ static const struct table *const tables[] = {
 
 static const struct table *find_table(const struct command *command, const char *name)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) names = g_string_new(nullptr);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         if (strcmp(tables[i]->name, name) == 0)
             return tables[i];
@@ -28,7 +28,7 @@ static bool write_table(struct input *input, const struct table *table, GError *
     struct output output;
     if (!output_begin(&output, input->output, table->first_line, error))
         return false;
-    g_autoptr(GString) row = g_string_new(NULL);
+    g_autoptr(GString) row = g_string_new(nullptr);
     g_autofree uint64_t *teams = g_new0(uint64_t, input->model->thread_count);
     struct exporter exporter = {input->model, output.stream, row, teams};
     fprintf(output.stream, "%s\n", table->first_line);
@@ -43,10 +43,10 @@ static bool write_table(struct input *input, const struct table *table, GError *
 static int export_main(const struct command *command, int argc, char **argv)
 {
     spread_over_mpi();
-    struct input input = {0};
-    g_auto(GStrv) operands = input_parse(&input, command, argv, NULL, 2, 2);
+    struct input input = {};
+    g_auto(GStrv) operands = input_parse(&input, command, argv, nullptr, 2, 2);
     const struct table *table = find_table(command, operands[1]);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool done = input_open(&input, operands[0], &error) && write_table(&input, table, &error);
     input_clear(&input);
     return done ? EXIT_DONE : command_failed(error);

@@ -37,14 +37,14 @@ static void read_symbols(struct binary *binary, Elf *elf, Elf_Data *symbols, siz
 
 static void read_sections(struct binary *binary, Elf *elf)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header))
             continue;
         bool has_symbols = header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB;
         bool has_constants = header.sh_type == SHT_PROGBITS &&
                              (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
-        Elf_Data *data = has_symbols || has_constants ? elf_getdata(section, NULL) : NULL;
+        Elf_Data *data = has_symbols || has_constants ? elf_getdata(section, nullptr) : nullptr;
         if (data && has_symbols)
             read_symbols(binary, elf, data, header.sh_link);
         else if (data && data->d_buf &&
@@ -73,10 +73,10 @@ struct binary *binary_read(const char *path, GError **error)
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = dwfl_report_elf(session, path, path, -1, 0, true);
     Dwarf_Addr bias;
-    Elf *elf = module ? dwfl_module_getelf(module, &bias) : NULL;
-    struct binary *binary = elf ? g_new0(struct binary, 1) : NULL;
+    Elf *elf = module ? dwfl_module_getelf(module, &bias) : nullptr;
+    struct binary *binary = elf ? g_new0(struct binary, 1) : nullptr;
     if (binary) {
-        dwfl_report_end(session, NULL, NULL);
+        dwfl_report_end(session, nullptr, nullptr);
         binary->path = g_strdup(path);
         read_headers(binary, elf);
         read_sections(binary, elf);
@@ -125,12 +125,12 @@ bool program_load(struct program *program, struct binary *executable, GError **e
     g_ptr_array_add(program->binaries, executable);
 
     /* ldd takes $ORIGIN from the path that it is given. */
-    g_autofree char *resolved = realpath(executable->path, NULL);
+    g_autofree char *resolved = realpath(executable->path, nullptr);
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", true);
-    g_autofree char *listing = NULL, *complaint = NULL;
+    g_autofree char *listing = nullptr, *complaint = nullptr;
     int status;
-    if (!g_spawn_sync(NULL, (char *[]){"ldd", resolved, NULL}, environment, G_SPAWN_SEARCH_PATH,
-                      NULL, NULL, &listing, &complaint, &status, error))
+    if (!g_spawn_sync(nullptr, (char *[]){"ldd", resolved, nullptr}, environment,
+                      G_SPAWN_SEARCH_PATH, nullptr, nullptr, &listing, &complaint, &status, error))
         return false;
     if (status != 0)
         return fail(error, "%s: the loader cannot read it: %s", executable->path,
@@ -155,7 +155,7 @@ static const struct binary *find(const struct program *program, unsigned defined
         if (binary->defines & defined || binary->imports & imported)
             return binary;
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct binary *program_definer(const struct program *program, unsigned traits)

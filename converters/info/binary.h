@@ -38,6 +38,6 @@ void binary_free(struct binary *binary);
 bool program_load(struct program *program, struct binary *executable, GError **error) MUST_CHECK;
 void program_clear(struct program *program);
 
-/* The first binary that defines, or imports, one of the traits. NULL if none does. */
+/* The first binary that defines, or imports, one of the traits. nullptr if none does. */
 const struct binary *program_definer(const struct program *program, unsigned traits);
 const struct binary *program_importer(const struct program *program, unsigned traits);

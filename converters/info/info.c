@@ -45,7 +45,7 @@ static bool is_executable(const struct program *program, const struct binary *bi
 static void describe_mpi(const struct program *program)
 {
     const struct binary *library = program_definer(program, TRAIT_MPI);
-    const char *family = !library                            ? NULL
+    const char *family = !library                            ? nullptr
                          : library->defines & TRAIT_OPEN_MPI ? "Open MPI"
                          : library->defines & TRAIT_MPICH    ? "MPICH"
                                                              : "an unknown MPI";
@@ -108,7 +108,7 @@ static void describe_program(const struct program *program)
     describe_openmp(program);
     describe_devices(program);
 
-    const struct binary *executable = program->binaries->pdata[0], *marked = NULL;
+    const struct binary *executable = program->binaries->pdata[0], *marked = nullptr;
     for (unsigned i = program->binaries->len; i--;)
         if (((const struct binary *)program->binaries->pdata[i])->has_marks)
             marked = program->binaries->pdata[i];
@@ -131,7 +131,7 @@ static bool is_script(const char *path)
     return has_start && memcmp(start, "#!", sizeof start) == 0;
 }
 
-/* NULL if the recording library can be preloaded. */
+/* nullptr if the recording library can be preloaded. */
 static const char *obstacle(const struct binary *executable, const struct binary *self,
                             const struct stat *status)
 {
@@ -144,12 +144,12 @@ static const char *obstacle(const struct binary *executable, const struct binary
     if ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
         (status->st_mode & S_ISGID && status->st_gid != getgid()))
         return "it runs as another user or group, so the loader preloads nothing";
-    return NULL;
+    return nullptr;
 }
 
 static bool inspect(const char *name, GError **error)
 {
-    g_autofree char *found = strchr(name, '/') ? NULL : g_find_program_in_path(name);
+    g_autofree char *found = strchr(name, '/') ? nullptr : g_find_program_in_path(name);
     const char *path = found ? found : name;
     struct stat status;
     if (stat(path, &status) != 0)
@@ -163,9 +163,9 @@ static bool inspect(const char *name, GError **error)
     }
 
     struct binary *executable = binary_read(path, error);
-    struct binary *self = executable ? binary_read("/proc/self/exe", error) : NULL;
-    const char *why_not = self ? obstacle(executable, self, &status) : NULL;
-    struct program program = {0};
+    struct binary *self = executable ? binary_read("/proc/self/exe", error) : nullptr;
+    const char *why_not = self ? obstacle(executable, self, &status) : nullptr;
+    struct program program = {};
     bool is_read = self && (why_not || program_load(&program, g_steal_pointer(&executable), error));
     if (is_read)
         row("Program", "%s", path);
@@ -181,8 +181,8 @@ static bool inspect(const char *name, GError **error)
 
 static int info_main(const struct command *command, int argc, char **argv)
 {
-    g_auto(GStrv) operands = command_parse(command, argv, NULL, 0, 1);
-    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) operands = command_parse(command, argv, nullptr, 0, 1);
+    g_autoptr(GError) error = nullptr;
     if (!operands[0])
         describe_build();
     else if (!inspect(operands[0], &error))

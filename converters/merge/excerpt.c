@@ -34,7 +34,7 @@ static void add(struct excerpt *excerpt, struct moment moment, enum event_kind k
 {
     uint64_t time = MAX(moment.time, excerpt->model->from) - excerpt->model->from;
     if (time >> excerpt->time_bits) {
-        GError *error = NULL;
+        GError *error = nullptr;
         fail(&error, "the selection is too long for so many threads; shorten it with --to");
         model_abort(excerpt->model, error);
         return;
@@ -155,25 +155,25 @@ static OTF2_ErrorCode write_event(OTF2_EvtWriter *to, uint64_t time, const uint8
         n[i] = varint_take(&payload);
     switch (kind) {
     case EVENT_ENTER:
-        return OTF2_EvtWriter_Enter(to, NULL, time, n[0]);
+        return OTF2_EvtWriter_Enter(to, nullptr, time, n[0]);
     case EVENT_LEAVE:
-        return OTF2_EvtWriter_Leave(to, NULL, time, n[0]);
+        return OTF2_EvtWriter_Leave(to, nullptr, time, n[0]);
     case EVENT_SEND:
-        return OTF2_EvtWriter_MpiSend(to, NULL, time, n[0], n[1], n[2], n[3]);
+        return OTF2_EvtWriter_MpiSend(to, nullptr, time, n[0], n[1], n[2], n[3]);
     case EVENT_RECV:
-        return OTF2_EvtWriter_MpiRecv(to, NULL, time, n[0], n[1], n[2], n[3]);
+        return OTF2_EvtWriter_MpiRecv(to, nullptr, time, n[0], n[1], n[2], n[3]);
     case EVENT_IRECV_REQUEST:
-        return OTF2_EvtWriter_MpiIrecvRequest(to, NULL, time, n[0]);
+        return OTF2_EvtWriter_MpiIrecvRequest(to, nullptr, time, n[0]);
     case EVENT_IRECV:
-        return OTF2_EvtWriter_MpiIrecv(to, NULL, time, n[0], n[1], n[2], n[3], n[4]);
+        return OTF2_EvtWriter_MpiIrecv(to, nullptr, time, n[0], n[1], n[2], n[3], n[4]);
     case EVENT_RMA_GET:
-        return OTF2_EvtWriter_RmaGet(to, NULL, time, n[0], n[1], n[2], n[3]);
+        return OTF2_EvtWriter_RmaGet(to, nullptr, time, n[0], n[1], n[2], n[3]);
     case EVENT_RMA_PUT:
-        return OTF2_EvtWriter_RmaPut(to, NULL, time, n[0], n[1], n[2], n[3]);
+        return OTF2_EvtWriter_RmaPut(to, nullptr, time, n[0], n[1], n[2], n[3]);
     case EVENT_RMA_COMPLETE:
-        return OTF2_EvtWriter_RmaOpCompleteBlocking(to, NULL, time, n[0], n[1]);
+        return OTF2_EvtWriter_RmaOpCompleteBlocking(to, nullptr, time, n[0], n[1]);
     default:
-        return OTF2_EvtWriter_Metric(to, NULL, time, n[0], 1, &(OTF2_Type){n[1]},
+        return OTF2_EvtWriter_Metric(to, nullptr, time, n[0], 1, &(OTF2_Type){n[1]},
                                      &(OTF2_MetricValue){.unsigned_int = n[2]});
     }
 }
@@ -232,9 +232,9 @@ bool excerpt_write(struct input *input, const char *directory, GError **error)
     if (!archive_check_replaceable(directory, PROPERTY_EXCERPT, error))
         return false;
     struct excerpt excerpt = {model,
-                              timeline_new(directory, model, (struct timeline_format){0}, error),
+                              timeline_new(directory, model, (struct timeline_format){}, error),
                               .time_bits = 64 - g_bit_storage(model->thread_count)};
-    struct draft *draft = excerpt.timeline ? draft_begin(directory, error) : NULL;
+    struct draft *draft = excerpt.timeline ? draft_begin(directory, error) : nullptr;
     struct links links = {model, 1u << LINK_MESSAGE, add_message, &excerpt};
     find_windows(&excerpt);
     model->lets_processes_run_ahead = model_is_wide(model);
@@ -243,8 +243,8 @@ bool excerpt_write(struct input *input, const char *directory, GError **error)
     bool done = draft && input_run(input, error) && write_archive(&excerpt, draft->path, error);
     timeline_free(excerpt.timeline);
     definitions_free(excerpt.definitions);
-    id_map_clear(&excerpt.windows, NULL);
-    id_map_clear(&excerpt.ranks, NULL);
+    id_map_clear(&excerpt.windows, nullptr);
+    id_map_clear(&excerpt.ranks, nullptr);
     if (draft && !done)
         draft_discard(draft);
     return done && draft_publish(draft, error);

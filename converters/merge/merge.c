@@ -19,25 +19,25 @@ static char *merge_whole(const char *directory, GError **error)
 static char *merge_selection(struct input *input, const char *operand, GError **error)
 {
     if (!input_open(input, operand, error))
-        return NULL;
+        return nullptr;
     g_autofree char *directory = input_output_path(input, "selection");
     return excerpt_write(input, directory, error)
-               ? g_build_filename(directory, ARCHIVE_ANCHOR, NULL)
-               : NULL;
+               ? g_build_filename(directory, ARCHIVE_ANCHOR, nullptr)
+               : nullptr;
 }
 
 static int merge_main(const struct command *command, int argc, char **argv)
 {
     spread_over_mpi();
-    struct input input = {0};
-    g_auto(GStrv) operands = input_parse(&input, command, argv, NULL, 1, 1);
+    struct input input = {};
+    g_auto(GStrv) operands = input_parse(&input, command, argv, nullptr, 1, 1);
     bool selects = input.from || input.to || input.ranks;
     if (!selects && (input.output || g_file_test(operands[0], G_FILE_TEST_IS_REGULAR))) {
         input_clear(&input);
         return command_misused(command, "-o and an anchor file need --from, --to or --ranks; "
                                         "a whole job is merged into DIR/merged");
     }
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autofree char *anchor =
         selects ? merge_selection(&input, operands[0], &error) : merge_whole(operands[0], &error);
     input_clear(&input);

@@ -41,10 +41,11 @@ static void apply(struct breakdown *breakdown, uint64_t time, uint32_t from, uin
 bool breakdown_begin(struct breakdown *breakdown, struct prv_records *records, struct model *model,
                      const char *path, GError **error)
 {
-    *breakdown = (struct breakdown){records, g_array_new(false, false, sizeof(struct band)), NULL};
+    *breakdown =
+        (struct breakdown){records, g_array_new(false, false, sizeof(struct band)), nullptr};
     g_array_append_vals(breakdown->bands, &(struct band){0, records->row_count}, 1);
     return !model->lets_processes_run_ahead ||
-           (breakdown->postponed = timeline_new(path, model, (struct timeline_format){0}, error));
+           (breakdown->postponed = timeline_new(path, model, (struct timeline_format){}, error));
 }
 
 void breakdown_change(struct breakdown *breakdown, uint32_t from, uint32_t to)

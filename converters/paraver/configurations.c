@@ -13,46 +13,46 @@ struct configuration {
     enum view_kind view;
     enum shape shape;
     const char *name, *title;
-    const char *function; /* of each row; NULL for the last event's value */
+    const char *function; /* of each row; nullptr for the last event's value */
     enum event_type first_type, last_type;
     const char *compose;
-    const char *statistic; /* NULL for time */
+    const char *statistic; /* nullptr for time */
 };
 
 #define STATES_AS(function) function, TYPE_NONE, TYPE_NONE
-#define EVENTS(first, last) NULL, TYPE_##first, TYPE_##last
+#define EVENTS(first, last) nullptr, TYPE_##first, TYPE_##last
 #define EVENT(type) EVENTS(type, type)
 
 /* clang-format off */
 static const struct configuration configurations[] = {
-    {VIEW_THREAD, TIMELINE, "thread-states", "States and messages", STATES_AS("State As Is"), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-subsystem", "OpenMP subsystem", EVENT(SUBSYSTEM), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-label", "Task type or worksharing construct", EVENT(LABEL), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-task-id", "Task ID", EVENT(TASK), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-team", "Team ID", EVENT(TEAM), "Stacked Val", NULL},
-    {VIEW_THREAD, TIMELINE, "thread-region", "Innermost region", EVENT(REGION), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-mpi", "MPI call", EVENTS(MPI_P2P, MPI_IO), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-user-region", "User region", EVENT(USER), "Stacked Val", NULL},
-    {VIEW_THREAD, TIMELINE, "thread-device", "Device operation", EVENT(DEVICE_OPERATION), NULL, NULL},
-    {VIEW_THREAD, TIMELINE, "thread-cpu", "CPU", EVENT(CPU), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-states", "Time in each state", STATES_AS("State As Is"), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-mpi", "Time in each MPI call", EVENTS(MPI_P2P, MPI_IO), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-subsystem", "Time in each OpenMP subsystem", EVENT(SUBSYSTEM), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-label", "Time in each task type or construct", EVENT(LABEL), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-region", "Exclusive time in each region", EVENT(REGION), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-device", "Time in each device operation", EVENT(DEVICE_OPERATION), NULL, NULL},
-    {VIEW_THREAD, PROFILE, "profile-messages", "Bytes sent to each rank", STATES_AS("State As Is"), NULL, "Bytes sent"},
-    {VIEW_THREAD, HISTOGRAM, "histogram-useful", "Length of computing phases", STATES_AS("State Record Dur."), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-states", "State of each CPU", STATES_AS("State As Is"), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-thread", "Thread on each CPU", EVENT(THREAD), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-busy-threads", "Busy threads on each CPU", EVENT(BUSY_THREADS), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-subsystem", "OpenMP subsystem of each CPU", EVENT(SUBSYSTEM), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-label", "Task type or construct of each CPU", EVENT(LABEL), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-task-id", "Task ID of each CPU", EVENT(TASK), NULL, NULL},
-    {VIEW_CPU, TIMELINE, "cpu-mpi", "MPI call of each CPU", EVENT(MPI_CALL), NULL, NULL},
-    {VIEW_CPU, PROFILE, "cpu-profile", "Time of each CPU in each state", STATES_AS("State As Is"), NULL, NULL},
-    {VIEW_BREAKDOWN, TIMELINE, "breakdown", "Activities of the CPUs, sorted", EVENT(ACTIVITY), NULL, NULL},
-    {VIEW_BREAKDOWN, PROFILE, "breakdown-profile", "CPU time in each activity", EVENT(ACTIVITY), NULL, NULL},
+    {VIEW_THREAD, TIMELINE, "thread-states", "States and messages", STATES_AS("State As Is"), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-subsystem", "OpenMP subsystem", EVENT(SUBSYSTEM), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-label", "Task type or worksharing construct", EVENT(LABEL), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-task-id", "Task ID", EVENT(TASK), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-team", "Team ID", EVENT(TEAM), "Stacked Val", nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-region", "Innermost region", EVENT(REGION), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-mpi", "MPI call", EVENTS(MPI_P2P, MPI_IO), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-user-region", "User region", EVENT(USER), "Stacked Val", nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-device", "Device operation", EVENT(DEVICE_OPERATION), nullptr, nullptr},
+    {VIEW_THREAD, TIMELINE, "thread-cpu", "CPU", EVENT(CPU), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-states", "Time in each state", STATES_AS("State As Is"), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-mpi", "Time in each MPI call", EVENTS(MPI_P2P, MPI_IO), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-subsystem", "Time in each OpenMP subsystem", EVENT(SUBSYSTEM), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-label", "Time in each task type or construct", EVENT(LABEL), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-region", "Exclusive time in each region", EVENT(REGION), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-device", "Time in each device operation", EVENT(DEVICE_OPERATION), nullptr, nullptr},
+    {VIEW_THREAD, PROFILE, "profile-messages", "Bytes sent to each rank", STATES_AS("State As Is"), nullptr, "Bytes sent"},
+    {VIEW_THREAD, HISTOGRAM, "histogram-useful", "Length of computing phases", STATES_AS("State Record Dur."), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-states", "State of each CPU", STATES_AS("State As Is"), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-thread", "Thread on each CPU", EVENT(THREAD), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-busy-threads", "Busy threads on each CPU", EVENT(BUSY_THREADS), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-subsystem", "OpenMP subsystem of each CPU", EVENT(SUBSYSTEM), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-label", "Task type or construct of each CPU", EVENT(LABEL), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-task-id", "Task ID of each CPU", EVENT(TASK), nullptr, nullptr},
+    {VIEW_CPU, TIMELINE, "cpu-mpi", "MPI call of each CPU", EVENT(MPI_CALL), nullptr, nullptr},
+    {VIEW_CPU, PROFILE, "cpu-profile", "Time of each CPU in each state", STATES_AS("State As Is"), nullptr, nullptr},
+    {VIEW_BREAKDOWN, TIMELINE, "breakdown", "Activities of the CPUs, sorted", EVENT(ACTIVITY), nullptr, nullptr},
+    {VIEW_BREAKDOWN, PROFILE, "breakdown-profile", "CPU time in each activity", EVENT(ACTIVITY), nullptr, nullptr},
 };
 /* clang-format on */
 
@@ -163,12 +163,12 @@ const char *configuration_next(const struct prv_records *records, enum view_kind
             continue;
         *text = applies(row, records)
                     ? g_string_new("ConfigFile.Version: 3.4\nConfigFile.NumWindows: 1\n\n")
-                    : NULL;
+                    : nullptr;
         if (*text)
             append_timeline(*text, row);
         if (*text && row->shape != TIMELINE)
             append_table(*text, records->model, row);
         return row->name;
     }
-    return NULL;
+    return nullptr;
 }

@@ -47,7 +47,8 @@ static void show_cpu(struct cpu_views *views, uint32_t index)
     struct cpu *cpu = &views->cpus[index];
     unsigned busy = cpu->threads[PRESENCE_BUSY].length;
     const struct thread *thread =
-        busy > 1 ? NULL : g_queue_peek_head(&cpu->threads[busy ? PRESENCE_BUSY : PRESENCE_WAITING]);
+        busy > 1 ? nullptr
+                 : g_queue_peek_head(&cpu->threads[busy ? PRESENCE_BUSY : PRESENCE_WAITING]);
     const struct status *status = thread ? &thread->status : &idle;
 
     if (views->cpu_view->layout) {
@@ -72,7 +73,7 @@ static void show_cpu(struct cpu_views *views, uint32_t index)
 static void take_seat(struct cpu_views *views, struct seat *seat, const struct thread *thread)
 {
     enum state state = thread->status.state;
-    seat->queue = NULL;
+    seat->queue = nullptr;
     if (state == STATE_ABSENT || state == STATE_IDLE)
         return;
     seat->cpu = seat->own_row;
@@ -128,7 +129,7 @@ static void add_listed_cpus(struct cpu_views *views, const struct process *proce
     for (char **range = ranges; *range && views->row_count <= MOST_ROWS; range++) {
         char *rest;
         unsigned long first = strtoul(*range, &rest, 10);
-        unsigned long last = *rest == '-' ? strtoul(rest + 1, NULL, 10) : first;
+        unsigned long last = *rest == '-' ? strtoul(rest + 1, nullptr, 10) : first;
         for (unsigned long cpu = first; cpu <= MIN(last, MOST_ROWS); cpu++)
             add_cpu(views, process, (uint32_t)cpu);
     }
@@ -216,7 +217,7 @@ struct cpu_views *cpu_views_new(struct model *model, const struct region_numbers
 
 void cpu_views_free(struct cpu_views *views)
 {
-    id_map_clear(&views->rows, NULL);
+    id_map_clear(&views->rows, nullptr);
     g_free(views->cpus);
     g_free(views->seats);
     g_free(views);

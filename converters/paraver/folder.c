@@ -96,7 +96,7 @@ static bool write_configurations(const struct folder *folder, const struct prv_r
                                  enum view_kind view, GError **error)
 {
     for (unsigned cursor = 0;;) {
-        g_autoptr(GString) text = NULL;
+        g_autoptr(GString) text = nullptr;
         const char *name = configuration_next(records, view, &cursor, &text);
         if (!name)
             return true;

@@ -37,10 +37,10 @@ struct layout *layout_new(void)
     *layout = (struct layout){
         .nodes = g_array_new(false, false, sizeof(struct node)),
         .tasks = g_array_new(false, false, sizeof(struct layout_task)),
-        .node_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .task_names = g_string_new(NULL),
-        .row_names = g_string_new(NULL),
-        .communicators = g_string_new(NULL),
+        .node_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
+        .task_names = g_string_new(nullptr),
+        .row_names = g_string_new(nullptr),
+        .communicators = g_string_new(nullptr),
     };
     return layout;
 }
@@ -122,7 +122,7 @@ static char *date_of(const struct model *model)
 GString *layout_header(const struct layout *layout, const struct model *model, bool is_padded)
 {
     g_autofree char *date = date_of(model);
-    GString *header = g_string_new(NULL);
+    GString *header = g_string_new(nullptr);
     g_string_printf(header, "#Paraver (%s):%0*" PRIu64 "_ns:%u", date, is_padded ? 20 : 1,
                     model_clip(model, 0, model->end), layout->nodes->len);
     for (unsigned node = 0; node < layout->nodes->len; node++)
@@ -137,7 +137,7 @@ GString *layout_header(const struct layout *layout, const struct model *model, b
 
 GString *layout_row_file(const struct layout *layout)
 {
-    GString *file = g_string_new(NULL);
+    GString *file = g_string_new(nullptr);
     g_string_printf(file, "LEVEL NODE SIZE %u\n", layout->nodes->len);
     for (unsigned node = 0; node < layout->nodes->len; node++)
         append_label(file, NODE(node).name);

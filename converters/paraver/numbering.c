@@ -116,7 +116,7 @@ uint32_t number_activity(const struct region_numbers *regions, const struct stat
         return 0;
     if (status->state == STATE_COMPUTE && status->label)
         return ACTIVITY_LABEL_BASE + status->label;
-    const struct construct_info *construct = status->region ? status->region->construct : NULL;
+    const struct construct_info *construct = status->region ? status->region->construct : nullptr;
     if (construct && construct->subsystem && status->state != STATE_COMPUTE &&
         status->state != STATE_PAUSED)
         return construct->subsystem;

@@ -154,12 +154,12 @@ struct region_numbers *number_regions(const struct model *model);
 /* The value that names the function of a calling context. */
 uint32_t number_caller(const struct model *model, uint32_t calling_context);
 
-/* The MPI call that the thread is in, or NULL. A folded run of polls is mostly outside MPI. */
+/* The MPI call that the thread is in, or nullptr. A folded run of polls is mostly outside MPI. */
 static inline const struct region *mpi_call_of(const struct status *status)
 {
     return status->state == STATE_MPI && status->region && status->region->kind == REGION_MPI
                ? status->region
-               : NULL;
+               : nullptr;
 }
 
 static inline enum prv_state number_state(const struct region_numbers *regions,

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-static const char *const view_names[] = {"thread", "cpu", "breakdown", NULL};
+static const char *const view_names[] = {"thread", "cpu", "breakdown", nullptr};
 
 struct conversion {
     struct input input;
@@ -139,18 +139,18 @@ static void clear(struct conversion *conversion)
 
 static int paraver_main(const struct command *command, int argc, char **argv)
 {
-    g_autofree char *views = NULL, *lines = NULL;
+    g_autofree char *views = nullptr, *lines = nullptr;
     gboolean compress = false;
     const GOptionEntry options[] = {
         {"views", 0, 0, G_OPTION_ARG_STRING, &views,
          "Views to write, of thread,cpu,breakdown (default: thread)", "LIST"},
         LINES_OPTION(&lines),
         {"gzip", 0, 0, G_OPTION_ARG_NONE, &compress, "Write .prv.gz, which Paraver opens too",
-         NULL},
+         nullptr},
         {0},
     };
     spread_over_mpi();
-    struct conversion conversion = {0};
+    struct conversion conversion = {};
     struct input *input = &conversion.input;
     g_auto(GStrv) operands = input_parse(input, command, argv, options, 1, 1);
     unsigned wanted = choices_parse(command, "--views", views, view_names, 1u << VIEW_THREAD);
@@ -158,7 +158,7 @@ static int paraver_main(const struct command *command, int argc, char **argv)
     if (wanted == 0)
         return command_misused(command, "--views needs at least one view");
 
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool done = input_open(input, operands[0], &error);
     if (done) {
         folder_init(&conversion.folder, input_output_path(input, "paraver"), input->model,

@@ -305,7 +305,7 @@ GString *pcf_text(const struct model *model, const struct region_numbers *number
         void (*name_values)(struct pcf *pcf);
     } types[] = {EVENT_TYPES(AS_DESCRIPTION)};
 
-    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) named = g_hash_table_new(nullptr, nullptr);
     struct pcf pcf = {g_string_new("DEFAULT_OPTIONS\nLEVEL THREAD\nUNITS NANOSEC\n\n"
                                    "DEFAULT_SEMANTIC\nTHREAD_FUNC State As Is\n"),
                       model, numbers, cpus_seen, .named = named};

@@ -43,7 +43,7 @@ static inline void write_state(struct prv_records *records, struct prv_row *row,
         uint8_t *at = begin_record(records, RECORD_STATE, row, row->state_since);
         timeline_end_record(records->timeline, varint_put(varint_put(at, duration), row->state));
     }
-    row->opening = NULL;
+    row->opening = nullptr;
     row->state_since = end;
 }
 

@@ -12,7 +12,7 @@ struct prv_row {
     uint8_t place_size, state, next_state, events_size;
     bool touched, leads_task;
     uint64_t state_since;
-    struct prv_opening *opening; /* of the state, or NULL */
+    struct prv_opening *opening; /* of the state, or nullptr */
     uint64_t moves;              /* the timeline's, when that was written */
     uint32_t changed; /* a bit for each channel whose `next` differs from what is `shown` */
     uint64_t shown[CHANNEL_COUNT], next[CHANNEL_COUNT];

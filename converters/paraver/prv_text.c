@@ -84,7 +84,7 @@ ALWAYS_INLINE uint8_t *print_varint(uint8_t *out, const uint8_t **at)
 }
 
 /* Times near each other share all but their last eight digits. */
-static _Thread_local struct {
+static thread_local struct {
     uint64_t time; /* with those digits 0 */
     uint8_t text[16], length;
 } leading;
@@ -140,7 +140,7 @@ ALWAYS_INLINE uint8_t *print_head(uint8_t *out, enum record_kind kind, uint64_t 
 ALWAYS_INLINE uint8_t *render(uint8_t *out, uint64_t time, const uint8_t *at, const uint8_t *end)
 {
     enum record_kind kind = *at++;
-    struct prv_opening opening = {0};
+    struct prv_opening opening = {};
     if (kind == RECORD_OPENING) {
         opening = *(const struct prv_opening *)at;
         at += sizeof opening;
@@ -182,5 +182,5 @@ uint64_t prv_time_of_line(const char *line)
 {
     for (int colons = 0; colons < 5; line++)
         colons += *line == ':';
-    return strtoull(line, NULL, 10);
+    return strtoull(line, nullptr, 10);
 }

@@ -93,8 +93,8 @@ static void on_status(void *context, const struct thread *thread, const struct s
 
     const struct open_teams *open = &view->open[thread->index];
     while (status->state == STATE_ABSENT && open->teams + open->forks > 0) {
-        on_team_end(view, thread, NULL);
-        on_join(view, thread, NULL);
+        on_team_end(view, thread, nullptr);
+        on_join(view, thread, nullptr);
     }
 }
 
@@ -257,7 +257,7 @@ static void add_communicators(const struct model *model, struct layout *layout,
                               const uint32_t *task_of_process)
 {
     g_autoptr(GArray) tasks = g_array_new(false, false, sizeof(uint32_t));
-    const struct communicator *self = NULL;
+    const struct communicator *self = nullptr;
     for (uint32_t i = 0; i < model->communicator_count; i++) {
         const struct communicator *communicator = &model->communicators[i];
         if (communicator->paradigm != OTF2_PARADIGM_MPI)
@@ -273,7 +273,8 @@ static void add_communicators(const struct model *model, struct layout *layout,
                 g_array_append_val(tasks, task_of_process[thread->process->index]);
         }
         if (tasks->len > 0)
-            layout_add_communicator(layout, number_communicator(model, communicator, NULL), tasks);
+            layout_add_communicator(layout, number_communicator(model, communicator, nullptr),
+                                    tasks);
     }
     for (uint32_t i = 0; self && i < model->process_count; i++) {
         g_array_append_val(g_array_set_size(tasks, 0), task_of_process[i]);

@@ -12,7 +12,7 @@ enum view_kind {
 };
 
 struct view {
-    struct layout *layout; /* NULL if the view is not wanted */
+    struct layout *layout; /* nullptr if the view is not wanted */
     struct prv_records records;
 };
 
@@ -37,7 +37,8 @@ GString *pcf_text(const struct model *model, const struct region_numbers *number
                   enum view_kind view, uint32_t cpus_seen);
 
 /* Steps through the names of a view's .cfg files; start with *cursor = 0. `text` lacks the first
- * line, and is NULL where the trace has none of the file's events, since Paraver would refuse it.
+ * line, and is nullptr where the trace has none of the file's events, since Paraver would refuse
+ * it.
  */
 const char *configuration_next(const struct prv_records *records, enum view_kind view,
                                unsigned *cursor, GString **text);

@@ -18,7 +18,7 @@ static bool convert(struct input *input, unsigned lines, bool compress, GError *
         return false;
     input->model->lets_processes_run_ahead = model_is_wide(input->model);
     struct tracks *tracks = tracks_new(input->model, timeline, lines);
-    g_autoptr(GByteArray) preface = input_run(input, error) ? tracks_preface(tracks) : NULL;
+    g_autoptr(GByteArray) preface = input_run(input, error) ? tracks_preface(tracks) : nullptr;
     bool done =
         preface && timeline_write(timeline, preface, error) && timeline_publish(timeline, error);
     tracks_free(tracks);
@@ -30,19 +30,19 @@ static bool convert(struct input *input, unsigned lines, bool compress, GError *
 
 static int perfetto_main(const struct command *command, int argc, char **argv)
 {
-    g_autofree char *lines = NULL;
+    g_autofree char *lines = nullptr;
     gboolean compress = false;
     const GOptionEntry options[] = {
         LINES_OPTION(&lines),
         {"gzip", 0, 0, G_OPTION_ARG_NONE, &compress, "Write .pftrace.gz, which Perfetto opens too",
-         NULL},
+         nullptr},
         {0},
     };
     spread_over_mpi();
-    struct input input = {0};
+    struct input input = {};
     g_auto(GStrv) operands = input_parse(&input, command, argv, options, 1, 1);
     unsigned drawn = choices_parse(command, "--lines", lines, link_names, ~0u);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     bool done = input_open(&input, operands[0], &error) && convert(&input, drawn, compress, &error);
     input_clear(&input);
     return done ? EXIT_DONE : command_failed(error);

@@ -256,7 +256,7 @@ struct tracks *tracks_new(struct model *model, struct timeline *timeline, unsign
 
 void tracks_free(struct tracks *tracks)
 {
-    id_map_clear(&tracks->counter_tracks, NULL);
+    id_map_clear(&tracks->counter_tracks, nullptr);
     g_array_unref(tracks->counters);
     g_free(tracks->afterwords);
     g_free(tracks);

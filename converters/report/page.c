@@ -9,15 +9,18 @@
 #define MOST_ROWS 4096
 #define LONGEST_TEXT 400
 
-#define EMBED(symbol, file)                                                                 \
-    __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol ":\n" \
-            ".incbin \"" PAGE_FOLDER "/" file "\"\n.byte 0\n.popsection");                  \
-    extern const char symbol[]
-
-EMBED(page_body, "body.html");
-EMBED(page_style, "style.css");
-EMBED(page_summary_script, "summary.js");
-EMBED(page_timeline_script, "timeline.js");
+static const unsigned char page_body[] = {
+#embed "page/body.html" suffix(, 0)
+};
+static const unsigned char page_style[] = {
+#embed "page/style.css" suffix(, 0)
+};
+static const unsigned char page_summary_script[] = {
+#embed "page/summary.js" suffix(, 0)
+};
+static const unsigned char page_timeline_script[] = {
+#embed "page/timeline.js" suffix(, 0)
+};
 
 /* Drops the later rows of each table, and the ends of long texts. */
 static void trim(json_t *value, size_t most_rows)
@@ -59,7 +62,7 @@ static void flatten_matrix(json_t *matrix)
 static GString *as_script_data(const json_t *report)
 {
     char *text = json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(6));
-    GString *data = g_string_new(NULL);
+    GString *data = g_string_new(nullptr);
     for (const char *at = text; at && *at; at++) {
         if (*at == '<')
             g_string_append(data, "\\u003c");
@@ -73,7 +76,7 @@ static GString *as_script_data(const json_t *report)
 void print_page(FILE *stream, json_t *report)
 {
     flatten_matrix(get(report, "matrix"));
-    g_autoptr(GString) data = NULL;
+    g_autoptr(GString) data = nullptr;
     for (size_t rows = MOST_ROWS; rows && (!data || data->len > MOST_DATA_BYTES); rows /= 2) {
         if (data)
             g_string_free(data, true);

@@ -19,32 +19,32 @@ static bool write_report(struct input *input, const struct request *request, GEr
                                          : TEXT_MARK,
                       error))
         return false;
-    json_auto_t *report = analyse(input, request->region, request->page != NULL, error);
+    json_auto_t *report = analyse(input, request->region, request->page != nullptr, error);
     if (report && request->page)
         print_page(output.stream, report);
     else if (report && request->as_json)
         print_json(output.stream, report);
     else if (report)
         print_text(output.stream, report, request->all_rows);
-    return output_end(&output, report != NULL, error);
+    return output_end(&output, report != nullptr, error);
 }
 
 static int report(const struct command *command, int argc, char **argv)
 {
-    struct request request = {0};
+    struct request request = {};
     const GOptionEntry options[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Write JSON instead of text", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Write JSON instead of text", nullptr},
         {"html", 0, 0, G_OPTION_ARG_FILENAME, &request.page,
          "Write a self-contained page with a timeline", "FILE"},
         {"all", 0, 0, G_OPTION_ARG_NONE, &request.all_rows,
-         "List all rows in the text, not just a screenful", NULL},
+         "List all rows in the text, not just a screenful", nullptr},
         REGION_OPTION(&request.region),
         {0},
     };
     spread_over_mpi();
-    struct input input = {0};
+    struct input input = {};
     g_auto(GStrv) operands = input_parse(&input, command, argv, options, 1, 1);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     int status = EXIT_DONE;
     if (request.page && (request.as_json || input.output))
         status = command_misused(command, "--html goes with neither --json nor -o");

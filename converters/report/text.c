@@ -86,7 +86,7 @@ static bool is_timed_by_gpu(const json_t *report)
 static void print_counts(const struct printer *printer)
 {
     const json_t *report = printer->report;
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new(nullptr);
     g_string_printf(line, "%s%s; ranks %.0f; threads %.0f", TIME(report, "duration_ns"),
                     json_is_true(get(report, "complete")) ? "" : ", cut short",
                     get_number(report, "ranks"), get_number(report, "threads"));

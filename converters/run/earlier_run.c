@@ -14,7 +14,7 @@ static void move_converted(const char *from, const char *to, const char *pattern
             g_ptr_array_remove_index(paths, i);
     for (unsigned i = 0; i < paths->len; i++) {
         const char *name = basename(paths->pdata[i]);
-        g_autofree char *target = g_build_filename(to, name, NULL);
+        g_autofree char *target = g_build_filename(to, name, nullptr);
         if (g_mkdir_with_parents(to, 0777) == 0 && !folder_has(to, name))
             (void)rename(paths->pdata[i], target);
     }
@@ -24,11 +24,11 @@ static void move_converted(const char *from, const char *to, const char *pattern
 
 void move_earlier_run_aside(const struct watch *watch)
 {
-    g_autofree char *aside = watch->seat.is_first ? runs_tidy(watch->directory) : NULL;
+    g_autofree char *aside = watch->seat.is_first ? runs_tidy(watch->directory) : nullptr;
     if (!aside)
         return;
-    g_autofree char *paraver = g_build_filename(watch->directory, "paraver", NULL);
-    g_autofree char *paraver_aside = g_build_filename(aside, "paraver", NULL);
+    g_autofree char *paraver = g_build_filename(watch->directory, "paraver", nullptr);
+    g_autofree char *paraver_aside = g_build_filename(aside, "paraver", nullptr);
     move_converted(paraver, paraver_aside, "*");
     move_converted(watch->directory, aside, "trace.pftrace*");
     tell_user("the earlier trace is now in %s", aside);

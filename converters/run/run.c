@@ -30,8 +30,9 @@ static char **parse(const struct command *command, char **argv, struct settings 
                               setting->operand};
         g_array_append_val(entries, entry);
     }
-    char **program = command_parse(
-        command, argv, (const GOptionEntry *[]){(GOptionEntry *)entries->data, NULL}, 1, UINT_MAX);
+    char **program = command_parse(command, argv,
+                                   (const GOptionEntry *[]){(GOptionEntry *)entries->data, nullptr},
+                                   1, UINT_MAX);
     char complaint[SETTING_MESSAGE_SIZE];
     if (!settings_from_environment(settings, complaint))
         exit(command_misused(command, "%s", complaint));
@@ -52,7 +53,7 @@ static void *beat_for_ever(void *watch)
         sleep(HEARTBEAT_SECONDS);
         watch_beat(watch);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* In a process of its own, which may run out of memory or time without changing the exit status.
@@ -65,7 +66,7 @@ static void seal_apart(struct watch *watch)
         sigemptyset(&interrupts);
         sigaddset(&interrupts, SIGINT);
         sigaddset(&interrupts, SIGQUIT);
-        sigprocmask(SIG_UNBLOCK, &interrupts, NULL);
+        sigprocmask(SIG_UNBLOCK, &interrupts, nullptr);
         watch_seal(watch);
         exit(EXIT_DONE);
     }
@@ -106,7 +107,7 @@ static int run(const struct command *command, int argc, char **argv)
 
     struct supervisor supervisor;
     supervisor_begin(&supervisor);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autofree char *library = program_find_library(&settings, &error);
     if (!library || !program_check(path, &error))
         run_untraced(&supervisor, program, error->message);

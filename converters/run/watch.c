@@ -18,7 +18,7 @@ static bool answer_with_open_launch(const struct watch *watch)
     g_autofree char *pattern = g_strdup_printf("*-%s.%u", watch->id, watch_rank(watch));
     g_autoptr(GPtrArray) folders = runs_list_launches(watch->directory, pattern);
     for (unsigned i = 0; i < folders->len; i++) {
-        g_autofree struct launch_header *header = launch_read_header(folders->pdata[i], NULL);
+        g_autofree struct launch_header *header = launch_read_header(folders->pdata[i], nullptr);
         if (header && !header->is_over && header->program_pid == watch->header.program_pid)
             return answer(folders->pdata[i]);
     }
@@ -37,7 +37,7 @@ static void watch_to_the_end(struct watch *watch)
 
 static int watch_main(const struct command *command, int argc, char **argv)
 {
-    g_auto(GStrv) operands = command_parse(command, argv, NULL, 3, 3);
+    g_auto(GStrv) operands = command_parse(command, argv, nullptr, 3, 3);
     struct settings settings;
     char complaint[SETTING_MESSAGE_SIZE];
     if (!settings_from_environment(&settings, complaint))
@@ -51,10 +51,10 @@ static int watch_main(const struct command *command, int argc, char **argv)
     signal(SIGCHLD, SIG_DFL);
 
     struct watch watch = {.job = job_identify(environ), .program = operands[2]};
-    pid_t caller = (pid_t)strtol(operands[0], NULL, 10);
+    pid_t caller = (pid_t)strtol(operands[0], nullptr, 10);
     watch.header.program_pid = (uint32_t)ancestry_find_root(caller, &watch.job);
     watch_locate(&watch, &settings);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!answer_with_open_launch(&watch) && watch_begin(&watch, &settings, &error)) {
         move_earlier_run_aside(&watch);
         answer(watch.seat.folder);

@@ -6,7 +6,7 @@
 /* MPI's own waiting spins, and would take cores from the processes that have work. */
 static void rest(long *nanoseconds)
 {
-    nanosleep(&(struct timespec){.tv_nsec = *nanoseconds}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = *nanoseconds}, nullptr);
     *nanoseconds = MIN(*nanoseconds + *nanoseconds / 8 + 1000, 5000000);
 }
 
@@ -41,7 +41,7 @@ static const struct worker_network *start(void)
     static struct worker_network network = {
         .send = send_bytes, .await = await_bytes, .receive = receive_bytes};
     int provided;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &network.own);
     MPI_Comm_size(MPI_COMM_WORLD, &network.size);
     return &network;

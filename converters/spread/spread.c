@@ -13,12 +13,12 @@ static const struct mpi_network *module;
 
 static const struct mpi_network *load_module(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", nullptr);
     g_autofree char *folder = g_path_get_dirname(program ? program : "");
-    g_autofree char *path = g_build_filename(folder, "..", "lib", "libweft-spread.so", NULL);
+    g_autofree char *path = g_build_filename(folder, "..", "lib", "libweft-spread.so", nullptr);
     /* Open MPI's own plug-ins need its symbols. */
     void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    return library ? dlsym(library, MPI_NETWORK_SYMBOL) : NULL;
+    return library ? dlsym(library, MPI_NETWORK_SYMBOL) : nullptr;
 }
 
 static void disconnect(void)
@@ -30,7 +30,7 @@ static void disconnect(void)
 void spread_over_mpi(void)
 {
     static worker_job *const jobs[] = {seal_share_job, link_events_job, prv_render_job,
-                                       packets_render_job, NULL};
+                                       packets_render_job, nullptr};
     const char *size = g_getenv("OMPI_COMM_WORLD_SIZE");
     if (module || !size || g_str_equal(size, "1"))
         return;

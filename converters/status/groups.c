@@ -1,6 +1,5 @@
 #include "converters/status/groups.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 void groups_free(struct groups *groups)

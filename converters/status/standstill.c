@@ -8,7 +8,7 @@ static void on_enter(void *context, const struct thread *thread, const struct fr
     struct standstill *standstill = context;
     struct stand *stand = &standstill->threads[thread->index];
     if (!stand->is_known)
-        stand->left = NULL;
+        stand->left = nullptr;
     standstill->ranks[thread->process->index].has_reached_finalize |= frame->region->ends_mpi;
 }
 
@@ -57,13 +57,13 @@ static void add_unfinished(struct standstill *standstill, const struct thread *t
     const struct thread *peer =
         event_has(event, ATTRIBUTE_PEER)
             ? model_peer(communicator, thread, (uint32_t)event_attribute(event, ATTRIBUTE_PEER))
-            : NULL;
+            : nullptr;
     struct unfinished unfinished = {
         thread,
         (enum awaited)event->id,
         is_awaited,
         communicator,
-        peer ? peer->process : NULL,
+        peer ? peer->process : nullptr,
         event_has(event, ATTRIBUTE_TAG) ? (uint32_t)event_attribute(event, ATTRIBUTE_TAG) : ANY_TAG,
         event_attribute(event, ATTRIBUTE_OPERATION)};
     g_array_append_val(standstill->ranks[thread->process->index].unfinished, unfinished);
@@ -134,7 +134,7 @@ struct standstill *standstill_observe(struct model *model)
         .threads = g_new0(struct stand, model->thread_count),
         .ranks = g_new0(struct rank_stand, model->process_count),
         .unfulfilled = g_array_new(false, false, sizeof(struct unfulfilled)),
-        .in_flight = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .in_flight = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr),
     };
     for (uint32_t i = 0; i < model->process_count; i++)
         standstill->ranks[i].unfinished = g_array_new(false, false, sizeof(struct unfinished));
@@ -155,7 +155,7 @@ void standstill_free(struct standstill *standstill)
         g_clear_pointer(&standstill->threads[i].regions, g_ptr_array_unref);
     for (uint32_t i = 0; i < standstill->model->process_count; i++) {
         g_array_unref(standstill->ranks[i].unfinished);
-        id_map_clear(&standstill->ranks[i].collectives, NULL);
+        id_map_clear(&standstill->ranks[i].collectives, nullptr);
     }
     g_hash_table_unref(standstill->in_flight);
     g_array_unref(standstill->unfulfilled);

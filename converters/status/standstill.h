@@ -11,7 +11,7 @@ struct unfinished {
     enum awaited kind;
     bool is_awaited; /* by the thread's call; else it is a request that was left to itself */
     const struct communicator *communicator;
-    const struct process *peer; /* NULL for any source, and for a collective */
+    const struct process *peer; /* nullptr for any source, and for a collective */
     uint32_t tag;
     uint64_t ordinal; /* of a collective, on its communicator */
 };
@@ -36,7 +36,7 @@ struct rank_stand {
 /* A task whose body has ended, and whose event nobody has fulfilled. */
 struct unfulfilled {
     const struct process *process;
-    const struct region *type; /* may be NULL */
+    const struct region *type; /* may be nullptr */
     uint32_t label;
     uint64_t duration;
 };

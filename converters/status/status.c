@@ -40,7 +40,7 @@ static void append_region(GString *text, const char *before, const struct region
 
 static char *describe_stand(const struct stand *stand, unsigned most_lines)
 {
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     unsigned depth = stand->regions->len;
     if (stand->status.state == STATE_PAUSED)
         g_string_append(text, "somewhere, with recording paused");
@@ -75,7 +75,7 @@ static void add_rank(struct groups *places, const struct standstill *standstill,
     for (unsigned i = 0; i < own->list->len; i++) {
         const struct group *threads = own->list->pdata[i];
         g_autofree char *names = number_list_name("thread", threads->members);
-        g_autofree char *text = g_strconcat(names, ": ", threads->text, NULL);
+        g_autofree char *text = g_strconcat(names, ": ", threads->text, nullptr);
         groups_add(places, text, process->rank, threads->shortest);
         struct group *place = groups_add(places, text, process->rank, threads->longest);
         for (unsigned j = 0; j < threads->details->list->len; j++)
@@ -140,8 +140,8 @@ static void print_unfulfilled(const struct standstill *standstill, unsigned most
     for (unsigned i = 0; i < standstill->unfulfilled->len; i++) {
         const struct unfulfilled *task =
             &g_array_index(standstill->unfulfilled, struct unfulfilled, i);
-        g_autoptr(GString) text = g_string_new(NULL);
-        const char *label = task->label ? model_label(standstill->model, task->label) : NULL;
+        g_autoptr(GString) text = g_string_new(nullptr);
+        const char *label = task->label ? model_label(standstill->model, task->label) : nullptr;
         if (task->type)
             append_region(text, " from ", task->type);
         if (label && (!task->type || !strstr(task->type->name, label)))
@@ -186,7 +186,7 @@ static bool show(const char *directory, const char *view, unsigned most_lines, G
         return false;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *anchor = trace_directory_prepare(view, warnings, error);
-    struct model *model = anchor ? model_open(anchor, error) : NULL;
+    struct model *model = anchor ? model_open(anchor, error) : nullptr;
     if (!model)
         return fail_within(error, "%s", directory);
     model->lets_processes_run_ahead = model_is_wide(model);
@@ -203,10 +203,10 @@ static int status_main(const struct command *command, int argc, char **argv)
 {
     gboolean shows_all = false;
     const GOptionEntry options[] = {
-        {"all", 'a', 0, G_OPTION_ARG_NONE, &shows_all, "Shorten no list", NULL}, {0}};
+        {"all", 'a', 0, G_OPTION_ARG_NONE, &shows_all, "Shorten no list", nullptr}, {0}};
     g_auto(GStrv) operands =
-        command_parse(command, argv, (const GOptionEntry *[]){options, NULL}, 1, 1);
-    g_autoptr(GError) error = NULL;
+        command_parse(command, argv, (const GOptionEntry *[]){options, nullptr}, 1, 1);
+    g_autoptr(GError) error = nullptr;
     /* A draft that is never published: the next `weft status` removes it after a kill. */
     g_autofree char *name = g_strdup_printf("%s/status-%u", g_get_tmp_dir(), getuid());
     struct draft *view = draft_begin(name, &error);

@@ -98,7 +98,7 @@ static char *describe_message(const struct unfinished *message, bool is_answered
 
 static const struct region *call_of(const struct stand *stand)
 {
-    return stand->regions->len ? stand->regions->pdata[stand->regions->len - 1] : NULL;
+    return stand->regions->len ? stand->regions->pdata[stand->regions->len - 1] : nullptr;
 }
 
 static void add_wait(struct waits *waits, const struct thread *thread, char *text, GArray *holdup)
@@ -114,8 +114,8 @@ static void add_wait(struct waits *waits, const struct thread *thread, char *tex
 
 static void add_operation(struct waits *waits, const struct unfinished *operation)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GArray) holdup = NULL;
+    g_autofree char *text = nullptr;
+    g_autoptr(GArray) holdup = nullptr;
     if (operation->kind == AWAITS_COLLECTIVE) {
         holdup = g_array_ref(absent_from(waits, operation));
         text = describe_absence(waits, holdup);
@@ -144,7 +144,7 @@ static void add_waits_of(struct waits *waits, const struct process *process)
          thread < process->threads + process->thread_count; thread++) {
         const struct stand *stand = &waits->standstill->threads[thread->index];
         if (stand->is_known && call_of(stand) && call_of(stand)->ends_mpi) {
-            GArray *absent = absent_from(waits, NULL);
+            GArray *absent = absent_from(waits, nullptr);
             add_wait(waits, thread, describe_absence(waits, absent), absent);
         }
     }

@@ -9,7 +9,7 @@ static GPrivate scratch = G_PRIVATE_INIT(g_free);
 /* Never grows in place, since that would copy, and so touch, all of it. */
 static void *thread_scratch(size_t size)
 {
-    static _Thread_local size_t capacity;
+    static thread_local size_t capacity;
     if (size > capacity)
         g_private_replace(&scratch, g_malloc(capacity = size + size / 4));
     return g_private_get(&scratch);

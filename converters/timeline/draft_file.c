@@ -14,7 +14,7 @@
 #define BYTES_BETWEEN_RELEASES (32 << 20)
 
 struct merge {
-    FILE *old; /* NULL unless a merge is under way */
+    FILE *old; /* nullptr unless a merge is under way */
     line_clock *time_of;
     char *line; /* the next old one */
     size_t capacity;
@@ -49,7 +49,7 @@ struct draft_file *draft_file_new(const char *path, GError **error)
     *file = (struct draft_file){draft_begin(path, error), .descriptor = -1};
     if (!file->draft || !create_file(file, error)) {
         draft_file_free(file);
-        return NULL;
+        return nullptr;
     }
     interruption_watch(file->draft);
     return file;
@@ -86,7 +86,7 @@ const char *draft_file_target(const struct draft_file *file)
 
 char *draft_file_spare_path(const struct draft_file *file)
 {
-    return g_strconcat(file->draft->path, ".spool", NULL);
+    return g_strconcat(file->draft->path, ".spool", nullptr);
 }
 
 void draft_file_keep_room(struct draft_file *file, size_t preface_size)
@@ -107,9 +107,9 @@ static void spare_the_cache(struct draft_file *file)
     if (file->size < file->released + BYTES_BETWEEN_RELEASES)
         return;
     if (!file->releaser)
-        file->releaser = g_thread_pool_new(release_up_to, file, 1, true, NULL);
+        file->releaser = g_thread_pool_new(release_up_to, file, 1, true, nullptr);
     file->released = file->size;
-    g_thread_pool_push(file->releaser, GSIZE_TO_POINTER(file->released), NULL);
+    g_thread_pool_push(file->releaser, GSIZE_TO_POINTER(file->released), nullptr);
 }
 
 static bool write_at_end(struct draft_file *file, const GByteArray *bytes, GError **error)

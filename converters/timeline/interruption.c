@@ -29,17 +29,17 @@ static void replace(const struct draft *old, const struct draft *new)
 void interruption_watch(const struct draft *draft)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    replace(NULL, draft);
+    replace(nullptr, draft);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         struct sigaction action;
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+        if (sigaction(endings[i], nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
             sigaction(endings[i],
                       &(struct sigaction){.sa_handler = remove_drafts, .sa_flags = SA_RESETHAND},
-                      NULL);
+                      nullptr);
     }
 }
 
 void interruption_forget(const struct draft *draft)
 {
-    replace(draft, NULL);
+    replace(draft, nullptr);
 }

@@ -4,7 +4,7 @@
 
 #define AS_NAME(id, name, label) name,
 #define AS_LABEL(id, name, label) label,
-const char *const link_names[] = {LINK_KINDS(AS_NAME) NULL};
+const char *const link_names[] = {LINK_KINDS(AS_NAME) nullptr};
 const char *const link_labels[] = {LINK_KINDS(AS_LABEL)};
 
 static bool is_selected(const struct model *model, struct moment moment)
@@ -52,9 +52,9 @@ static void on_device_end(void *links, const struct thread *stream,
     if (operation->kind == DEVICE_KERNEL)
         offer(links, (struct link){.kind = LINK_LAUNCH, launch, begin});
     else if (operation->kind == DEVICE_COPY_IN)
-        offer(links, (struct link){LINK_TRANSFER, launch, end, operation->bytes, NULL});
+        offer(links, (struct link){LINK_TRANSFER, launch, end, operation->bytes, nullptr});
     else if (operation->kind == DEVICE_COPY_OUT)
-        offer(links, (struct link){LINK_TRANSFER, begin, arrival, operation->bytes, NULL});
+        offer(links, (struct link){LINK_TRANSFER, begin, arrival, operation->bytes, nullptr});
 }
 
 void links_observe(struct links *links)

@@ -24,7 +24,7 @@ struct link {
     enum link_kind kind;
     struct moment from, to;
     uint64_t bytes;
-    const struct message *message; /* or NULL */
+    const struct message *message; /* or nullptr */
 };
 
 struct links {

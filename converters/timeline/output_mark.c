@@ -6,7 +6,7 @@
 
 bool output_has_mark(const char *path, const char *mark)
 {
-    gzFile file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? gzopen(path, "re") : NULL;
+    gzFile file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? gzopen(path, "re") : nullptr;
     if (!file)
         return false;
     char start[1024];
@@ -17,7 +17,7 @@ bool output_has_mark(const char *path, const char *mark)
 
 bool output_is_wefts(const char *path)
 {
-    g_autoptr(GRegex) companion = g_regex_new("\\.(prv|prv\\.gz|row)$", G_REGEX_RAW, 0, NULL);
-    g_autofree char *marked = g_regex_replace_literal(companion, path, -1, 0, ".pcf", 0, NULL);
+    g_autoptr(GRegex) companion = g_regex_new("\\.(prv|prv\\.gz|row)$", G_REGEX_RAW, 0, nullptr);
+    g_autofree char *marked = g_regex_replace_literal(companion, path, -1, 0, ".pcf", 0, nullptr);
     return output_has_mark(marked, OUTPUT_MARK);
 }

@@ -1,8 +1,6 @@
 /* Tells the files that `weft paraver` and `weft perfetto` wrote from the user's own. */
 #pragma once
 
-#include <stdbool.h>
-
 #define OUTPUT_MARK "Written by weft"
 
 /* Whether the text stands near the start of the file, which may be compressed. */

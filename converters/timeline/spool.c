@@ -104,7 +104,7 @@ static void *write_pieces(void *argument)
     for (unsigned i = 0; i < spool->in_writing->len && !spool->failure; i++)
         if (!write_piece(spool, &g_array_index(spool->in_writing, struct piece, i)))
             spool->failure = errno;
-    return NULL;
+    return nullptr;
 }
 
 bool spool_wait(struct spool *spool, GError **error)
@@ -121,7 +121,7 @@ bool spool_start_writing(struct spool *spool, GError **error)
     GArray *emptied = spool->in_writing;
     spool->in_writing = spool->queued;
     spool->queued = emptied;
-    if (!(spool->writer = g_thread_try_new("weft spool", write_pieces, spool, NULL)))
+    if (!(spool->writer = g_thread_try_new("weft spool", write_pieces, spool, nullptr)))
         write_pieces(spool);
     return well;
 }

@@ -36,7 +36,7 @@ struct timeline *timeline_new(const char *path, struct model *model, struct time
 {
     struct draft_file *file = draft_file_new(path, error);
     if (!file)
-        return NULL;
+        return nullptr;
     /* Freed buffers are soon needed again, and giving them back costs a fault for each page. */
     mallopt(M_MMAP_THRESHOLD, 4 * LARGEST_BLOCK);
     mallopt(M_TRIM_THRESHOLD, 4 * MOST_BUFFERED);
@@ -55,7 +55,7 @@ void timeline_free(struct timeline *timeline)
 {
     if (!timeline)
         return;
-    G_GNUC_UNUSED bool is_of_no_interest = writing_wait(timeline, NULL);
+    G_GNUC_UNUSED bool is_of_no_interest = writing_wait(timeline, nullptr);
     spool_free(timeline->spool);
     draft_file_free(timeline->file);
     g_array_unref(timeline->blocks);
@@ -97,7 +97,7 @@ static void spool_blocks(struct timeline *timeline)
         block->used = block->capacity = block->allocated = 0;
     }
     timeline->buffered = timeline->last->allocated;
-    GError *error = NULL;
+    GError *error = nullptr;
     if (!spool_start_writing(timeline->spool, &error))
         give_up(timeline, error);
 }
@@ -150,7 +150,7 @@ static struct block *grow(struct timeline *timeline, struct block *block)
 static void split_block(struct timeline *timeline, unsigned index)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    GError *error = NULL;
+    GError *error = nullptr;
     if (!spool_wait(timeline->spool, &error) ||
         !timeline_load(timeline, block_at(timeline->blocks, index), bytes, &error)) {
         give_up(timeline, error);
@@ -196,7 +196,7 @@ static unsigned find_block(const struct timeline *timeline, uint64_t time)
 
 static void free_memory(struct timeline *timeline)
 {
-    GError *error = NULL;
+    GError *error = nullptr;
     if (!writing_start_early(timeline, &error))
         give_up(timeline, error);
     if (timeline->buffered > MOST_BUFFERED / 4 * 3)
@@ -239,7 +239,7 @@ bool timeline_visit(struct timeline *timeline, record_visitor *visit, void *cont
     for (unsigned index = 0; well && index < timeline->blocks->len; index++) {
         size_t count = 0;
         well = timeline_load(timeline, block_at(timeline->blocks, index), bytes, error);
-        const struct sorted_record *records = well ? block_sort(bytes, &count) : NULL;
+        const struct sorted_record *records = well ? block_sort(bytes, &count) : nullptr;
         for (size_t i = 0; well && i < count; i++)
             well = visit(context, block_at(timeline->blocks, index)->start + records[i].time,
                          record_payload(&records[i]), error);

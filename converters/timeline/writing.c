@@ -38,14 +38,16 @@ static void *write_leaving_blocks(void *argument)
 {
     struct timeline *timeline = argument;
     struct stretch stretch = {timeline, timeline->leaving, 0};
-    struct batch batch = {NULL, timeline->format.job, stretch.blocks->len, &stretch, load, append};
-    GError *error = NULL;
-    return workers_run(&batch, &error) ? NULL : error;
+    struct batch batch = {nullptr, timeline->format.job, stretch.blocks->len, &stretch, load,
+                          append};
+    GError *error = nullptr;
+    return workers_run(&batch, &error) ? nullptr : error;
 }
 
 bool writing_wait(struct timeline *timeline, GError **error)
 {
-    GError *failure = timeline->writer ? g_thread_join(g_steal_pointer(&timeline->writer)) : NULL;
+    GError *failure =
+        timeline->writer ? g_thread_join(g_steal_pointer(&timeline->writer)) : nullptr;
     for (unsigned i = 0; timeline->leaving && i < timeline->leaving->len; i++)
         timeline_release(timeline, block_at(timeline->leaving, i));
     g_clear_pointer(&timeline->leaving, g_array_unref);
@@ -86,8 +88,8 @@ bool writing_start_early(struct timeline *timeline, GError **error)
     timeline->has_written = true;
     timeline->written_until = block_at(timeline->blocks, count)->start;
     timeline->leaving = timeline_take_oldest(timeline, count);
-    timeline->writer = g_thread_try_new("weft writer", write_leaving_blocks, timeline, NULL);
-    GError *failure = timeline->writer ? NULL : write_leaving_blocks(timeline);
+    timeline->writer = g_thread_try_new("weft writer", write_leaving_blocks, timeline, nullptr);
+    GError *failure = timeline->writer ? nullptr : write_leaving_blocks(timeline);
     if (failure)
         g_propagate_error(error, failure);
     return !failure;

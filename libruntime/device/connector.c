@@ -18,12 +18,12 @@
 static int get_callback(ompt_callbacks_t event, ompt_callback_t *callback)
 {
     *callback = offload_callback(event);
-    return *callback != NULL;
+    return *callback != nullptr;
 }
 
 static ompt_data_t *get_no_task(void)
 {
-    return NULL;
+    return nullptr;
 }
 
 static ompt_interface_fn_t lookup(const char *name)
@@ -32,14 +32,14 @@ static ompt_interface_fn_t lookup(const char *name)
         return (ompt_interface_fn_t)get_callback;
     if (strcmp(name, "ompt_get_task_data") == 0 || strcmp(name, "ompt_get_target_task_data") == 0)
         return (ompt_interface_fn_t)get_no_task;
-    return NULL;
+    return nullptr;
 }
 
 EXPORT void ompt_libomp_connect(ompt_start_tool_result_t *runtime);
 
 void ompt_libomp_connect(ompt_start_tool_result_t *runtime)
 {
-    runtime->initialize(lookup, 0, NULL);
+    runtime->initialize(lookup, 0, nullptr);
 }
 
 /* A process can hold several versions of LLVM, so the caller's own dependences come first. */
@@ -49,8 +49,8 @@ static void *definition_for(const void *caller, const char *name)
     struct loaded_object object;
     void *handle = object_containing((uintptr_t)caller, &object) && *object.name
                        ? dlopen(object.name, RTLD_LAZY | RTLD_NOLOAD)
-                       : NULL;
-    void *found = handle ? dlsym(handle, name) : NULL;
+                       : nullptr;
+    void *found = handle ? dlsym(handle, name) : nullptr;
     if (handle)
         dlclose(handle);
     object_containing((uintptr_t)definition_for, &object);
@@ -62,7 +62,7 @@ EXPORT void *llvm_open(const char *name, void *message) __asm__(LLVM_OPEN);
 void *llvm_open(const char *name, void *message)
 {
     const void *caller = __builtin_return_address(0);
-    __typeof__(&llvm_open) wrapped = (__typeof__(&llvm_open))definition_for(caller, LLVM_OPEN);
+    typeof(&llvm_open) wrapped = (typeof(&llvm_open))definition_for(caller, LLVM_OPEN);
     void *library = wrapped(name, message);
     struct loaded_object self;
     if (offload_call.is_wrapped && is_enabled(GROUP_DEVICES) && name &&

@@ -12,7 +12,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-_Static_assert(CUDA_VERSION >= 12000, "CUPTI from CUDA 12 or later is needed; or -DWEFT_CUPTI=OFF");
+static_assert(CUDA_VERSION >= 12000, "CUPTI from CUDA 12 or later is needed; or -DWEFT_CUPTI=OFF");
 
 /* CUPTI keeps a buffer while any work in it is unfinished, and a killed job loses it. So buffers
  * hold some twenty kernels, and a thousand only while the program issues them fast. */
@@ -35,7 +35,7 @@ _Static_assert(CUDA_VERSION >= 12000, "CUPTI from CUDA 12 or later is needed; or
     X(ActivityGetNumDroppedRecords)      \
     X(ActivityFlushAll)
 
-#define AS_POINTER(name) __typeof__(&cupti##name) name;
+#define AS_POINTER(name) typeof(&cupti##name) name;
 static struct {
     FUNCTIONS(AS_POINTER)
 } cupti;
@@ -44,7 +44,7 @@ static _Atomic bool is_timing;
 static void *open_library(void)
 {
     static const char *const folders[] = {"", WEFT_CUPTI_ROOT "/lib64/", WEFT_CUPTI_ROOT "/lib/"};
-    void *library = NULL;
+    void *library = nullptr;
     for (size_t i = 0; !library && i < sizeof folders / sizeof *folders; i++) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%slibcupti.so.%d", folders[i], CUDA_VERSION / 1000);
@@ -56,14 +56,14 @@ static void *open_library(void)
 static bool load_functions(void)
 {
     void *library = open_library();
-#define AS_LOOKUP(name) &&(cupti.name = (__typeof__(cupti.name))dlsym(library, "cupti" #name))
+#define AS_LOOKUP(name) &&(cupti.name = (typeof(cupti.name))dlsym(library, "cupti" #name))
     return library FUNCTIONS(AS_LOOKUP);
 }
 
 static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
-    static _Thread_local uint64_t last_request;
-    static _Thread_local size_t next_size;
+    static thread_local uint64_t last_request;
+    static thread_local size_t next_size;
     uint64_t now = clock_nanoseconds();
     next_size = now - last_request > FAST_FILL_NANOSECONDS ? SMALLEST_BUFFER
                                                            : MIN(2 * next_size, LARGEST_BUFFER);
@@ -77,7 +77,7 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
                         size_t used)
 {
     KEEP_ERRNO;
-    CUpti_Activity *activity = NULL;
+    CUpti_Activity *activity = nullptr;
     while (is_enabled(GROUP_DEVICES) &&
            cupti.ActivityGetNextRecord(buffer, used, &activity) == CUPTI_SUCCESS)
         cupti_define_activity(activity);
@@ -152,25 +152,25 @@ static void *keep_flushing(void *unused)
         sleep(FLUSH_SECONDS);
         flush(false);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void start_flusher(void)
 {
     SHIELD; /* The thread inherits the mask, and so takes none of the program's signals. */
     pthread_t thread;
-    if (pthread_create(&thread, NULL, keep_flushing, NULL) == 0)
+    if (pthread_create(&thread, nullptr, keep_flushing, nullptr) == 0)
         pthread_detach(thread);
 }
 
-/* Returns why it cannot, or NULL. */
+/* Returns why it cannot, or nullptr. */
 static const char *start_timing(void)
 {
     if (!load_functions())
         return dlerror();
     /* This fails while another profiler has CUPTI, which then stays undisturbed. */
     CUpti_SubscriberHandle subscriber;
-    CUptiResult result = cupti.Subscribe(&subscriber, cupti_note_call, NULL);
+    CUptiResult result = cupti.Subscribe(&subscriber, cupti_note_call, nullptr);
     if (result == CUPTI_SUCCESS && (result = enable(subscriber)) != CUPTI_SUCCESS)
         cupti.Unsubscribe(subscriber);
     if (result != CUPTI_SUCCESS) {
@@ -181,7 +181,7 @@ static const char *start_timing(void)
     is_timing = true;
     atexit(flush_at_exit);
     start_flusher();
-    return NULL;
+    return nullptr;
 }
 
 /* Not pthread_once: loading CUPTI can make the driver call InitializeInjection on this thread. */
@@ -200,7 +200,7 @@ uint16_t gpu_attach(void)
 {
     start();
     uint32_t gpu;
-    return is_timing && cupti.GetDeviceId(NULL, &gpu) == CUPTI_SUCCESS ? (uint16_t)gpu : NO_GPU;
+    return is_timing && cupti.GetDeviceId(nullptr, &gpu) == CUPTI_SUCCESS ? (uint16_t)gpu : NO_GPU;
 }
 
 /* NVIDIA's driver calls this as it starts, in the library that CUDA_INJECTION64_PATH names. */

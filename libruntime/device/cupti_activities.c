@@ -4,18 +4,20 @@
 #include "libruntime/names.h"
 #include "libruntime/thread.h"
 
+#include <stdckdint.h>
+
 static void define(struct record_gpu_activity record)
 {
     /* The flush at exit also hands over work that has not finished. */
     if (record.start && record.end >= record.start)
-        recorder_define(RECORD_gpu_activity, clock_now(), &record, sizeof record, NULL, 0);
+        recorder_define(RECORD_gpu_activity, clock_now(), &record, sizeof record, nullptr, 0);
 }
 
 /* 0, which means unknown, if it does not fit. */
 static uint32_t volume(int32_t x, int32_t y, int32_t z)
 {
     uint32_t product;
-    return __builtin_mul_overflow((int64_t)x * y, z, &product) ? 0 : product;
+    return ckd_mul(&product, (int64_t)x * y, z) ? 0 : product;
 }
 
 static void define_kernel(const CUpti_ActivityKernel9 *kernel)

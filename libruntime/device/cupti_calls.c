@@ -8,8 +8,8 @@
 static bool issues_work[2][CUDA_FUNCTION_LIMIT];
 
 /* CUDA's runtime calls its driver, and the outermost call is the program's. */
-static _Thread_local unsigned depth;
-static _Thread_local bool is_recorded;
+static thread_local unsigned depth;
+static thread_local bool is_recorded;
 
 bool cupti_choose_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name)
 {

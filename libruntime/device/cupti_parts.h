@@ -3,7 +3,6 @@
 
 #include <cupti_activity.h>
 #include <cupti_callbacks.h>
-#include <stdbool.h>
 
 #pragma GCC visibility push(hidden)
 

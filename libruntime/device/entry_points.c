@@ -33,7 +33,7 @@ struct offload_binary {
 };
 
 /* Where the program called a routine that makes a task of its own. */
-static _Thread_local const void *asynchronous_caller;
+static thread_local const void *asynchronous_caller;
 
 /* Clang gives these calls no line of their own, but with -g it passes one. */
 static site_id site_of_construct(const struct source_place *place, const void *caller)
@@ -79,7 +79,7 @@ static void define_kernels(const struct offload_binary *binary)
 {
     const char *at = binary->entries;
     size_t size = (size_t)(binary->entries_end - at);
-    struct versioned_offload_entry versioned = {0};
+    struct versioned_offload_entry versioned = {};
     struct offload_entry plain;
     if (size >= sizeof versioned)
         memcpy(&versioned, at, sizeof versioned);

@@ -17,14 +17,14 @@ struct offload_call {
     site_id site, kernel;
     uint32_t threads; /* 0 where the runtime chooses */
 };
-extern _Thread_local struct offload_call offload_call;
+extern thread_local struct offload_call offload_call;
 /* The object that holds the offload runtime, once it has a device. */
 extern struct loaded_object offload_runtime;
 
 /* Ends the region of the current call, if it has begun. */
 void offload_close(void);
 
-/* The collector's callback for an event, or NULL. */
+/* The collector's callback for an event, or nullptr. */
 ompt_callback_t offload_callback(ompt_callbacks_t event);
 
 /* Defines the execution mode of each kernel in a device's ELF image. */

@@ -6,7 +6,7 @@
 #define TARGET_NOWAIT_BIT 8
 #define OPERATION_ASYNC_BIT 16
 
-_Thread_local struct offload_call offload_call;
+thread_local struct offload_call offload_call;
 struct loaded_object offload_runtime;
 
 /* The next number is the host's. */
@@ -97,7 +97,7 @@ static void submit(ompt_scope_endpoint_t endpoint, ompt_data_t *data, ompt_id_t 
         NOTE(kernel_begin, clock_now(), call->device, call->kernel, teams, call->threads);
     }
     if (endpoint & ompt_scope_end)
-        end_operation(NULL);
+        end_operation(nullptr);
 }
 
 struct data_operation {
@@ -147,7 +147,7 @@ static void data_operation(ompt_scope_endpoint_t endpoint, ompt_data_t *target_t
                            int destination_device, size_t bytes, const void *code)
 {
     /* A memory routine without a wrapper shows only as its one operation. */
-    static _Thread_local bool is_whole_routine;
+    static thread_local bool is_whole_routine;
     struct offload_call *call = &offload_call;
     struct data_operation operation =
         describe(kind, (uintptr_t)source, (uint16_t)source_device, (uintptr_t)destination,
@@ -160,13 +160,13 @@ static void data_operation(ompt_scope_endpoint_t endpoint, ompt_data_t *target_t
             offload_open(operation.routine, code);
         if (call->is_recorded && operation.reaches_device) {
             call->is_operating = true;
-            thread_note(RECORD_data_begin, clock_now(), record, sizeof *record, NULL, 0);
+            thread_note(RECORD_data_begin, clock_now(), record, sizeof *record, nullptr, 0);
         } else if (record->work == WORK_FREE) {
             note_paused_memory(record, record->address);
         }
     }
     if (endpoint & ompt_scope_end) {
-        const void *allocated = record->work == WORK_ALLOCATE ? destination : NULL;
+        const void *allocated = record->work == WORK_ALLOCATE ? destination : nullptr;
         if (call->is_recorded && operation.reaches_device)
             end_operation(allocated);
         else if (allocated)
@@ -194,7 +194,7 @@ ompt_callback_t offload_callback(ompt_callbacks_t event)
     for (size_t i = 0; i < CALLBACK_COUNT; i++)
         if (callbacks[i].event == event)
             return callbacks[i].callback;
-    return NULL;
+    return nullptr;
 }
 
 static void collect_devices(ompt_function_lookup_t lookup)

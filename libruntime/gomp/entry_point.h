@@ -21,6 +21,9 @@ struct call {
 #define REAL(runtime, name) \
     ((name##_type *)(runtime)->functions[&name##_entry - __start_weft_gomp_entry_points])
 
+/* For a call that passes through, or LLVM's runtime would take weft for the caller. */
+#define JUMP __attribute__((musttail)) return
+
 #define SPREAD(...) __VA_ARGS__
 
 /* The symbol is not the default version of its name. So dlsym() does not find it, and neither do
@@ -39,8 +42,8 @@ struct call {
     {                                                                                            \
         const void *returns_to = __builtin_return_address(0);                                    \
         const struct runtime *runtime = owner;                                                   \
-        if (!(runtime->groups & (group)))                                                        \
-            return REAL(runtime, name) arguments;                                                \
+        if (!(runtime->groups & (group))) __attribute__                                          \
+            ((musttail)) return REAL(runtime, name) arguments;                                   \
         thread_attach(OPENMP_THREAD_INITIAL);                                                    \
         return record_##name more;                                                               \
     }                                                                                            \

@@ -25,7 +25,7 @@ static int by_handle(const void *left, const void *right)
 static struct event *find(void *handle)
 {
     struct event **node = tfind(&(struct event){.handle = handle}, &unfulfilled, by_handle);
-    return node ? *node : NULL;
+    return node ? *node : nullptr;
 }
 
 void event_add(const struct runtime *runtime, void *handle, uint64_t task)
@@ -53,13 +53,13 @@ bool event_update(void *handle, uint64_t task)
     return event;
 }
 
-/* Returns the event's runtime, or NULL if it is not known or has been fulfilled. The note is taken
- * under the lock, so that it precedes the end of a task that finds its event gone. */
+/* Returns the event's runtime, or nullptr if it is not known or has been fulfilled. The note is
+ * taken under the lock, so that it precedes the end of a task that finds its event gone. */
 static const struct runtime *take(void *handle, bool is_fulfilled)
 {
     pthread_mutex_lock(&lock);
     struct event *event = find(handle);
-    const struct runtime *runtime = event ? event->runtime : NULL;
+    const struct runtime *runtime = event ? event->runtime : nullptr;
     if (event && is_fulfilled)
         note_task_fulfil(event->task);
     if (event)
@@ -76,11 +76,12 @@ static const struct runtime *note_fulfilment(void *handle, const void *returns_t
 }
 
 /* Any thread may fulfil an event, without becoming one of OpenMP's. Fortran passes the value. */
-#define FULFIL(name)                                                              \
-    IMPORT(void, name, "OMP_5.0.1", (void *handle));                              \
-    DEFINE_SYMBOL(void, name, "OMP_5.0.1", (void *handle))                        \
-    {                                                                             \
-        REAL(note_fulfilment(handle, __builtin_return_address(0)), name)(handle); \
+#define FULFIL(name)                                                                          \
+    IMPORT(void, name, "OMP_5.0.1", (void *handle));                                          \
+    DEFINE_SYMBOL(void, name, "OMP_5.0.1", (void *handle))                                    \
+    {                                                                                         \
+        const struct runtime *runtime = note_fulfilment(handle, __builtin_return_address(0)); \
+        JUMP REAL(runtime, name)(handle);                                                     \
     }
 
 FULFIL(omp_fulfill_event)

@@ -1,6 +1,6 @@
 #include "libruntime/gomp/entry_point.h"
 
-_Thread_local struct gomp_thread gomp_thread;
+thread_local struct gomp_thread gomp_thread;
 
 static pthread_key_t exit_key;
 
@@ -25,7 +25,7 @@ void thread_attach_first(enum openmp_thread_kind kind)
 
 const struct runtime *runtime_among_several(const void *code)
 {
-    static _Thread_local const struct runtime *last;
+    static thread_local const struct runtime *last;
     const struct frame *frame = current_frame();
     bool ends_body = frame && frame->runtime && object_contains(&weft_object, code);
     const struct runtime *runtime = ends_body ? frame->runtime : runtime_bound_to(code);

@@ -35,7 +35,7 @@ struct frame {
     bool is_forking; /* it has met a parallel construct that has not ended */
 
     /* Of an implicit task. */
-    const void *team; /* NULL outside a parallel region */
+    const void *team; /* nullptr outside a parallel region */
     struct iteration_space space;
     site_id work_site;
     uint8_t work; /* the worksharing construct that it has begun and not ended, or 0 */
@@ -44,10 +44,10 @@ struct frame {
 };
 
 struct gomp_thread {
-    struct frame *frame; /* NULL until the thread has called the runtime */
+    struct frame *frame; /* nullptr until the thread has called the runtime */
     struct frame initial;
 };
-extern _Thread_local struct gomp_thread gomp_thread;
+extern thread_local struct gomp_thread gomp_thread;
 
 void thread_attach_first(enum openmp_thread_kind kind);
 

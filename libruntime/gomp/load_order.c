@@ -32,7 +32,7 @@ static const void *dynamic_pointer(const struct dl_phdr_info *info, const ElfW(D
         if (entry->d_tag == tag)
             return (const void *)(entry->d_un.d_ptr +
                                   (entry->d_un.d_ptr < info->dlpi_addr ? info->dlpi_addr : 0));
-    return NULL;
+    return nullptr;
 }
 
 static void find_root(const struct reading *reading, struct placed_object *object)
@@ -65,7 +65,7 @@ static int add_object(struct dl_phdr_info *info, size_t size, void *data)
                                    .name_hash = hash_of(info->dlpi_name),
                                    .begin = UINTPTR_MAX,
                                    .root = order->count};
-    const ElfW(Dyn) *entries = NULL;
+    const ElfW(Dyn) *entries = nullptr;
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
          segment++) {
         uintptr_t begin = info->dlpi_addr + segment->p_vaddr;

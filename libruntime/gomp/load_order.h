@@ -1,7 +1,6 @@
 /* A snapshot of the loaded objects, in the order in which they were loaded. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -4,7 +4,7 @@
 
 /* The runtimes of the blocks that the thread is in. The end of a block is often a tail call, and
  * must reach the same runtime as its start wherever it returns to. */
-static _Thread_local struct {
+static thread_local struct {
     const struct runtime *runtimes[8];
     unsigned depth;
 } blocks;

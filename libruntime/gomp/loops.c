@@ -62,7 +62,7 @@ static void note_iterations(uint64_t from, uint64_t to)
 #define WIDE_DOACROSS_ARGUMENTS depth, counts
 #define WIDE_DOACROSS_SPACE signed_space(0, 1)
 
-/* `from` is NULL where the program only wants the memory for a reduction or scan. */
+/* `from` is nullptr where the program only wants the memory for a reduction or scan. */
 #define LOOP_START(name, version, range, schedule, parameters, arguments)                     \
     INTERPOSE(bool, name, version, GROUP_WORKSHARING, BY_CALLER,                              \
               (range##_PARAMETERS, SPREAD parameters), (range##_ARGUMENTS, SPREAD arguments)) \

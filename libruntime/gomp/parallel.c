@@ -131,7 +131,7 @@ struct open_region {
     struct open_region *outer;
 };
 
-static _Thread_local struct open_region *open_region;
+static thread_local struct open_region *open_region;
 
 #define PARALLEL_START(name, form, schedule)                                                 \
     INTERPOSE(void, name, "GOMP_1.0", GROUP_TEAMS, BY_BODY,                                  \

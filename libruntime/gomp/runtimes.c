@@ -71,7 +71,7 @@ static struct runtime *runtime_new(void *scope, const void *marker)
 static const struct runtime *runtime_in(void *scope)
 {
     const void *marker = find_marker(scope);
-    for (struct runtime *fresh = NULL; marker;) {
+    for (struct runtime *fresh = nullptr; marker;) {
         struct runtime *first = runtimes;
         for (struct runtime *known = first; known; known = known->next) {
             if (object_contains(&known->object, marker)) {
@@ -84,14 +84,14 @@ static const struct runtime *runtime_in(void *scope)
         if (atomic_compare_exchange_strong(&runtimes, &first, fresh))
             return fresh;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const struct runtime *runtime_in_scope_of(const struct placed_object *object)
 {
     void *scope = dlopen(object->name, RTLD_LAZY | RTLD_NOLOAD);
     if (!scope)
-        return NULL;
+        return nullptr;
     const struct runtime *runtime = runtime_in(scope);
     /* The plain one: this unloads nothing, so weft's wrapper has nothing to forget. */
     ((int (*)(void *))dlsym(RTLD_NEXT, "dlclose"))(scope);
@@ -116,7 +116,7 @@ static const struct binding *find_binding(const struct bindings *list, uintptr_t
     for (size_t i = list ? list->count : 0; i--;)
         if (list->at[i].begin <= address && address < list->at[i].end)
             return &list->at[i];
-    return NULL;
+    return nullptr;
 }
 
 /* All objects at once: a worker could not ask the loader while its team's primary thread runs a
@@ -160,7 +160,7 @@ static const struct runtime *look_up(const void *code)
     else
         dlclose_count_seen = closes;
     const struct binding *binding = find_binding(list, (uintptr_t)code);
-    return binding ? binding->runtime : NULL;
+    return binding ? binding->runtime : nullptr;
 }
 
 static __attribute__((noinline)) const struct runtime *bind(const void *code)
@@ -173,8 +173,8 @@ static __attribute__((noinline)) const struct runtime *bind(const void *code)
 
 const struct runtime *runtime_bound_to(const void *code)
 {
-    static _Thread_local const struct binding *last;
-    static _Thread_local const struct bindings *last_list;
+    static thread_local const struct binding *last;
+    static thread_local const struct bindings *last_list;
     if (dlclose_count_seen != dlclose_count)
         return bind(code);
     const struct bindings *list = bindings;

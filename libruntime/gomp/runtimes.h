@@ -21,14 +21,14 @@ struct runtime {
     bool may_cancel;
     struct loaded_object object;
     struct runtime *next;
-    any_function functions[]; /* for each entry point; NULL if it lacks that one */
+    any_function functions[]; /* for each entry point; nullptr if it lacks that one */
 };
 
 /* Set once it is known that the program was linked with a runtime, which all callers then share. */
 extern _Atomic(const struct runtime *) shared_runtime;
 extern struct loaded_object weft_object;
 
-/* NULL if the object with that code has no runtime in its scope. */
+/* nullptr if the object with that code has no runtime in its scope. */
 const struct runtime *runtime_bound_to(const void *code);
 /* The runtime that was found last. Ends the program if there is none, as the loader would have. */
 const struct runtime *any_runtime(void);

@@ -35,7 +35,7 @@ static void share_block(struct taskloop *loop)
     struct task_source *source = &loop->source;
     size_t size = (size_t)((source->size + source->alignment - 1) & -source->alignment);
     loop->data = must_have(aligned_alloc((size_t)source->alignment, size));
-    loop->copy = NULL;
+    loop->copy = nullptr;
     task_copy(loop->data, source);
     ((struct task_header *)loop->data)->has_bounds = true;
     ((struct task_header *)loop->data)->is_created_at_start = true;

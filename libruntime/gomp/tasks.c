@@ -193,14 +193,14 @@ INTERPOSE(void, GOMP_task, "GOMP_2.0", GROUP_TASKS, BY_BODY,
                      flags | (may_defer ? GOMP_IF : 0));
     struct task_header *header = &source.header;
     header->task = task_note_creation(call.runtime, header->site, header->flags,
-                                      flags & GOMP_DEPEND ? depend : NULL);
+                                      flags & GOMP_DEPEND ? depend : nullptr);
 
     struct frame *frame = current_frame();
-    struct possible_wait wait = {0}, *outer_wait = frame->wait;
+    struct possible_wait wait = {}, *outer_wait = frame->wait;
     const void *outer_stack = frame->creator_stack;
     if (flags & GOMP_DEPEND)
         wait = wait_may_begin(GROUP_TASKS, CONSTRUCT_TASKWAIT_DEPEND, header->site);
-    frame->wait = flags & (GOMP_DEPEND | GOMP_DETACH) ? &wait : NULL;
+    frame->wait = flags & (GOMP_DEPEND | GOMP_DETACH) ? &wait : nullptr;
     frame->creator_stack = __builtin_frame_address(0);
     REAL(call.runtime, GOMP_task)(task_run, &source, task_copy, source.size, source.alignment,
                                   may_defer, flags, depend, priority, event);
@@ -216,5 +216,6 @@ INTERPOSE(void, GOMP_task, "GOMP_2.0", GROUP_TASKS, BY_BODY,
 INTERPOSE(void, GOMP_taskwait_depend_nowait, "GOMP_5.1.1", GROUP_TASKS, BY_CALLER, (void **depend),
           (depend))
 {
-    record_GOMP_task(call, do_nothing, NULL, NULL, 0, 1, true, GOMP_DEPEND, depend, 0, NULL);
+    record_GOMP_task(call, do_nothing, nullptr, nullptr, 0, 1, true, GOMP_DEPEND, depend, 0,
+                     nullptr);
 }

@@ -53,7 +53,7 @@ void task_source_init(struct task_source *source, struct call call, body_functio
 void task_copy(void *block, void *data);
 void task_run(void *block);
 
-/* `depend` is GCC's list, or NULL. Returns the task's word. */
+/* `depend` is GCC's list, or nullptr. Returns the task's word. */
 uint64_t task_note_creation(const struct runtime *runtime, site_id site, unsigned flags,
                             void **depend);
 void note_depend_list(const struct runtime *runtime, void **depend);

@@ -72,7 +72,7 @@ INTERPOSE_PLAIN(void *, GOMP_single_copy_start, "GOMP_1.0", GROUP_WORKSHARING, B
     struct possible_wait wait = wait_may_begin(GROUP_TEAMS, CONSTRUCT_RUNTIME_BARRIER, site);
     frame->wait = &wait;
     void *copied = REAL(call.runtime, GOMP_single_copy_start)();
-    frame->wait = NULL;
+    frame->wait = nullptr;
     if (copied)
         wait_show(&wait);
     wait_end(&wait);

@@ -16,7 +16,7 @@ static char *read_about(pid_t pid, const char *name, size_t *size)
     g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, name);
     char *text;
     *size = 0;
-    return g_file_get_contents(path, &text, size, NULL) ? text : g_strdup("");
+    return g_file_get_contents(path, &text, size, nullptr) ? text : g_strdup("");
 }
 
 /* Fields are numbered as in proc(5). The second is the name, which may hold anything. */
@@ -26,7 +26,7 @@ static uint64_t status_field(pid_t pid, unsigned number)
     g_autofree char *text = read_about(pid, "stat", &size);
     const char *name_end = strrchr(text, ')');
     g_auto(GStrv) fields = g_strsplit(name_end ? name_end : "", " ", 0);
-    return number - 2 < g_strv_length(fields) ? strtoull(fields[number - 2], NULL, 10) : 0;
+    return number - 2 < g_strv_length(fields) ? strtoull(fields[number - 2], nullptr, 10) : 0;
 }
 
 static bool is_same_rank(pid_t pid, const struct job *job)
@@ -36,7 +36,7 @@ static bool is_same_rank(pid_t pid, const struct job *job)
     g_autoptr(GPtrArray) environment = g_ptr_array_new();
     for (size_t at = 0; at < size; at += strlen(text + at) + 1)
         g_ptr_array_add(environment, text + at);
-    g_ptr_array_add(environment, NULL);
+    g_ptr_array_add(environment, nullptr);
     struct job other = job_identify((char **)environment->pdata);
     return other.rank == job->rank && other.world == job->world;
 }

@@ -118,7 +118,7 @@ static bool update_copy(struct mirror *mirror, struct copy *copy, uint64_t clock
 static bool update_journal(struct mirror *mirror, const char *source, const char *target,
                            uint64_t clock)
 {
-    g_autofree char *unborn = g_strconcat(target, JOURNAL_UNBORN, NULL);
+    g_autofree char *unborn = g_strconcat(target, JOURNAL_UNBORN, nullptr);
     bool is_born = access(target, F_OK) == 0;
     struct copy *copy = g_hash_table_lookup(mirror->copies, basename(source));
     if (!copy) {
@@ -142,7 +142,7 @@ bool mirror_update(struct mirror *mirror, const char *folder, uint64_t clock, GE
 {
     g_autoptr(GPtrArray) sources = launch_list_journals(mirror->scratch);
     for (unsigned i = 0; i < sources->len; i++) {
-        g_autofree char *target = g_build_filename(folder, basename(sources->pdata[i]), NULL);
+        g_autofree char *target = g_build_filename(folder, basename(sources->pdata[i]), nullptr);
         if (!update_journal(mirror, sources->pdata[i], target, clock))
             return fail_errno(error, "cannot copy the journal to %s", target);
     }

@@ -20,7 +20,7 @@ static bool is_static(const char *path)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    Elf *elf = elf_begin(file, ELF_C_READ, nullptr);
     size_t count = 0;
     bool lacks_loader = elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
     GElf_Phdr segment;
@@ -47,19 +47,19 @@ char *program_find_library(const struct settings *settings, GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
-        return NULL;
+        return nullptr;
     g_autofree char *folder = g_path_get_dirname(self);
     g_autofree char *library = g_canonicalize_filename(
         settings->runtime_detail ? "../lib/libweft-detail.so" : "../lib/libweft.so", folder);
     if (access(library, R_OK) != 0) {
         fail_errno(error, "%s", library);
-        return NULL;
+        return nullptr;
     }
     if (!strpbrk(library, " :$"))
         return g_steal_pointer(&library);
     /* LD_PRELOAD has no way to quote these. This process keeps the folder open instead. */
     g_autofree char *libraries = g_path_get_dirname(library);
-    g_autofree char *pid = g_file_read_link("/proc/self", NULL);
+    g_autofree char *pid = g_file_read_link("/proc/self", nullptr);
     return g_strdup_printf("/proc/%s/fd/%d/%s", pid, open(libraries, O_PATH | O_CLOEXEC),
                            basename(library));
 }
@@ -67,7 +67,7 @@ char *program_find_library(const struct settings *settings, GError **error)
 static void prepend(const char *variable, const char *entry)
 {
     const char *rest = g_getenv(variable);
-    g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : NULL, NULL);
+    g_autofree char *list = g_strjoin(":", entry, rest && *rest ? rest : nullptr, nullptr);
     g_setenv(variable, list, true);
 }
 

@@ -4,7 +4,7 @@
 #include "libruntime/settings.h"
 #include "libtrace/support/failure.h"
 
-/* The file that execvp() would run, or NULL with errno set as execvp() would. */
+/* The file that execvp() would run, or nullptr with errno set as execvp() would. */
 char *program_find(const char *name);
 
 /* Fails for a program that cannot load the recording library. */

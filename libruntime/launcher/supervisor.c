@@ -46,10 +46,10 @@ void supervisor_restore(const struct supervisor *supervisor)
     /* Those that weft's own failed writes have raised. */
     sigset_t own = only(SIGPIPE);
     sigaddset(&own, SIGXFSZ);
-    while (sigtimedwait(&own, NULL, &(struct timespec){0}) > 0) {
+    while (sigtimedwait(&own, nullptr, &(struct timespec){}) > 0) {
     }
-    sigaction(SIGCHLD, &supervisor->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &supervisor->mask, NULL);
+    sigaction(SIGCHLD, &supervisor->on_child, nullptr);
+    sigprocmask(SIG_SETMASK, &supervisor->mask, nullptr);
 }
 
 pid_t fork_dependent(void)
@@ -64,7 +64,7 @@ void release_inherited_descriptors(void)
 {
     g_autoptr(GPtrArray) paths = folder_list("/proc/self/fd", "*");
     for (unsigned i = 0; i < paths->len; i++) {
-        int descriptor = (int)strtol(basename(paths->pdata[i]), NULL, 10);
+        int descriptor = (int)strtol(basename(paths->pdata[i]), nullptr, 10);
         if (descriptor != STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0)
             close(descriptor);
     }
@@ -74,10 +74,10 @@ void release_inherited_descriptors(void)
 /* A signal for every process called weft must not pass for one to the program. */
 static void change_name(const char *name)
 {
-    g_autofree char *command_line = NULL;
+    g_autofree char *command_line = nullptr;
     size_t size;
     prctl(PR_SET_NAME, name);
-    if (g_file_get_contents("/proc/self/cmdline", &command_line, &size, NULL) && size)
+    if (g_file_get_contents("/proc/self/cmdline", &command_line, &size, nullptr) && size)
         *stpncpy(program_invocation_name, name, size - 1) = '\0';
 }
 
@@ -87,12 +87,12 @@ static G_GNUC_NORETURN void be_witness(int line, void *(*chore)(void *), void *c
 {
     change_name("signal-witness");
     pthread_t thread;
-    pthread_create(&thread, NULL, chore, context);
+    pthread_create(&thread, nullptr, chore, context);
     for (int signal; read(line, &signal, sizeof signal) == sizeof signal;) {
         sigset_t asked = only(signal);
         int seen;
         do
-            seen = sigtimedwait(&asked, NULL, &(struct timespec){0, WITNESS_PATIENCE_NS});
+            seen = sigtimedwait(&asked, nullptr, &(struct timespec){0, WITNESS_PATIENCE_NS});
         while (seen < 0 && errno == EINTR);
         if (write(line, &seen, sizeof seen) != sizeof seen)
             break;
@@ -122,7 +122,7 @@ static bool program_has_signal(const struct supervisor *supervisor, int signal)
 
 static bool is_stopped(pid_t child)
 {
-    siginfo_t state = {0};
+    siginfo_t state = {};
     return waitid(P_PID, (id_t)child, &state, WSTOPPED | WNOHANG | WNOWAIT) == 0 && state.si_pid;
 }
 
@@ -148,10 +148,10 @@ static void pass_on(const struct supervisor *supervisor, const siginfo_t *signal
 static void take_default_action(int signal)
 {
     sigset_t set = only(signal);
-    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, nullptr);
     raise(signal);
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
-    sigprocmask(SIG_BLOCK, &set, NULL);
+    sigprocmask(SIG_UNBLOCK, &set, nullptr);
+    sigprocmask(SIG_BLOCK, &set, nullptr);
 }
 
 int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void (*forewarn)(void *),
@@ -186,7 +186,7 @@ int supervisor_wait(struct supervisor *supervisor, void *(*chore)(void *), void 
 void supervisor_reap(struct supervisor *supervisor)
 {
     if (supervisor->witness > 0)
-        waitpid(supervisor->witness, NULL, 0);
+        waitpid(supervisor->witness, nullptr, 0);
     supervisor->witness = 0;
 }
 

@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <signal.h>
-#include <stdbool.h>
 
 struct supervisor {
     sigset_t mask;             /* as inherited */

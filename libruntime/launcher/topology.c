@@ -7,7 +7,7 @@
 static uint32_t index_of(hwloc_topology_t topology, hwloc_obj_type_t type, hwloc_obj_t cpu)
 {
     hwloc_obj_t holder =
-        hwloc_get_next_obj_covering_cpuset_by_type(topology, cpu->cpuset, type, NULL);
+        hwloc_get_next_obj_covering_cpuset_by_type(topology, cpu->cpuset, type, nullptr);
     return holder ? holder->logical_index : type == HWLOC_OBJ_CORE ? cpu->logical_index : 0;
 }
 

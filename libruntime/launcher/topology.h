@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* An array of struct launch_cpu, by rising CPU number. Empty if hwloc fails. */
 GArray *topology_read(void);

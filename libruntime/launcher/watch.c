@@ -21,11 +21,11 @@
 static char *make_default_directory(const struct watch *watch)
 {
     g_autofree char *suffix = g_strdup_printf("-trace-%.8s", watch->id);
-    g_autofree char *pattern = g_strconcat("*", suffix, NULL);
-    g_autofree char *link = g_strconcat(".weft", suffix, ".name", NULL);
+    g_autofree char *pattern = g_strconcat("*", suffix, nullptr);
+    g_autofree char *link = g_strconcat(".weft", suffix, ".name", nullptr);
     g_autofree char *own = g_strdup_printf("%.100s%s", basename(watch->program), suffix);
     bool is_namer = symlink(own, link) == 0;
-    g_autofree char *named = g_file_read_link(link, NULL);
+    g_autofree char *named = g_file_read_link(link, nullptr);
     g_autoptr(GPtrArray) present = folder_list(".", pattern);
     char *name = g_strdup(present->len ? basename(present->pdata[0]) : named ? named : own);
     if (mkdir(name, 0777) == 0)
@@ -45,14 +45,14 @@ void watch_locate(struct watch *watch, const struct settings *settings)
         settings->output ? g_strdup(settings->output) : make_default_directory(watch);
     /* Not made canonical: behind a link, ".." leads elsewhere. */
     g_autofree char *here = g_get_current_dir();
-    watch->directory = g_build_filename(*name == '/' ? "/" : here, name, ".", NULL);
+    watch->directory = g_build_filename(*name == '/' ? "/" : here, name, ".", nullptr);
     watch->directory[strlen(watch->directory) - strlen("/.")] = '\0';
     watch->file = -1;
 }
 
 static void make_scratch(struct watch *watch, const char *scratch)
 {
-    g_autofree char *parent = g_canonicalize_filename(scratch, NULL);
+    g_autofree char *parent = g_canonicalize_filename(scratch, nullptr);
     g_autofree char *folder =
         g_strdup_printf("%s/weft-%s.XXXXXX", parent, basename(watch->seat.folder));
     if (g_mkdir_with_parents(parent, 0777) == 0 && g_mkdtemp(folder))
@@ -89,7 +89,7 @@ bool watch_begin(struct watch *watch, const struct settings *settings, GError **
         make_scratch(watch, settings->scratch);
     clock_choose(!settings->system_clock);
 
-    g_autofree char *path = g_build_filename(watch->seat.folder, LAUNCH_FILE, NULL);
+    g_autofree char *path = g_build_filename(watch->seat.folder, LAUNCH_FILE, nullptr);
     watch->file = launch_open(path, O_WRONLY | O_CREAT);
     if (watch->file >= 0 && save_header(watch))
         return true;
@@ -120,7 +120,7 @@ static char *current_folder(const struct watch *watch)
 static void update_copies(struct watch *watch, uint64_t clock)
 {
     g_autofree char *folder = current_folder(watch);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!watch->mirror)
         watch->mirror = mirror_new(watch->header.scratch);
     if (watch->mirror_has_failed || mirror_update(watch->mirror, folder, clock, &error))
@@ -199,7 +199,7 @@ void watch_seal(struct watch *watch)
     raise_limit(RLIMIT_NOFILE);
     raise_limit(RLIMIT_FSIZE);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     if (!seal_own_launch(watch->seat.folder, warnings, &error)) {
         tell_user("%s; the journal stays, and `weft merge` tries again", error->message);
         if (*header->scratch)

@@ -3,10 +3,10 @@
 #define ACQUIRED_FIELDS(F) F(lock) F(construct)
 #define RELEASED_FIELDS(F) F(lock) F(construct) F(site)
 
-_Thread_local struct openmp_thread openmp_thread;
+thread_local struct openmp_thread openmp_thread;
 
 /* Recorded acquisitions that this thread has not released. A pause notes releases only for them. */
-static _Thread_local unsigned locks_held;
+static thread_local unsigned locks_held;
 
 bool adopt_task(uint64_t *task)
 {

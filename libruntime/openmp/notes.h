@@ -23,7 +23,7 @@ struct openmp_thread {
     struct record_worker_begin last_begin;
     bool has_had_team;
 };
-extern _Thread_local struct openmp_thread openmp_thread;
+extern thread_local struct openmp_thread openmp_thread;
 
 #define FORK_FIELDS(F) F(requested) F(site) F(is_league)
 

@@ -6,7 +6,7 @@
 
 #include <execinfo.h>
 
-_Thread_local struct ompt_thread ompt_thread;
+thread_local struct ompt_thread ompt_thread;
 struct loaded_object ompt_runtime, ompt_tool;
 ompt_get_task_info_t ompt_task_info;
 
@@ -66,7 +66,7 @@ static int initialize(ompt_function_lookup_t lookup, int initial_device, ompt_da
     object_containing((uintptr_t)initialize, &ompt_tool);
     /* A runtime that is linked into the executable cannot be told from the program. */
     if (object_containing((uintptr_t)lookup, &ompt_runtime) && !*ompt_runtime.name)
-        ompt_runtime = (struct loaded_object){0};
+        ompt_runtime = (struct loaded_object){};
     LISTEN(control_tool, control_tool);
     for (void (*const *collector)(ompt_function_lookup_t) = __start_weft_ompt_collectors;
          is_enabled(GROUP_TEAMS) && collector != __stop_weft_ompt_collectors; collector++)
@@ -84,7 +84,7 @@ EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned omp_version, const cha
 {
     static ompt_start_tool_result_t tool = {initialize, finalize, {0}};
     if (!recorder_start())
-        return NULL;
+        return nullptr;
     note_scope_begin(GROUP_TEAMS, CONSTRUCT_INITIALIZATION, 0);
     return &tool;
 }

@@ -35,7 +35,7 @@ struct ompt_thread {
     unsigned team_number;     /* in the league that it entered last */
     site_id target_site;      /* of the target task that it allocated last, or 0 */
 };
-extern _Thread_local struct ompt_thread ompt_thread;
+extern thread_local struct ompt_thread ompt_thread;
 extern struct loaded_object ompt_runtime, ompt_tool;
 extern ompt_get_task_info_t ompt_task_info;
 /* The address in the runtime that it passes for every taskloop and its tasks, if it does so. */

@@ -3,7 +3,7 @@
 
 /* The acquisition under way. A test that fails is followed by no callback, so a test is noted only
  * once it has succeeded. */
-static _Thread_local struct {
+static thread_local struct {
     enum construct construct;
     site_id site;
     uint64_t test_clock;

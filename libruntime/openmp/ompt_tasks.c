@@ -4,7 +4,7 @@
 #include "libruntime/pause.h"
 
 /* The recorded task or wait whose dependences are due. A doacross loop uses that callback too. */
-static _Thread_local const ompt_data_t *dependent;
+static thread_local const ompt_data_t *dependent;
 
 static void switch_to(ompt_data_t *next)
 {
@@ -57,7 +57,7 @@ static void task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_dat
     /* The runtime asserts that this pseudo-task's data stays 0. */
     if (UNLIKELY(flags & ompt_task_taskwait)) {
         note_scope_begin(GROUP_TASKS, CONSTRUCT_TASKWAIT_DEPEND, ompt_site(code));
-        dependent = openmp_thread.scopes_left_out & 1 ? NULL : task;
+        dependent = openmp_thread.scopes_left_out & 1 ? nullptr : task;
         return;
     }
     /* Clang gives the call that creates a target task no line. */
@@ -66,7 +66,7 @@ static void task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_dat
     uint64_t word =
         note_task_create(site, task_flags(flags), origin_of(flags, has_dependences, code));
     task->value = word | WORD_IN_TEAM | (flags & ompt_task_untied ? WORD_UNTIED : 0);
-    dependent = has_dependences && !(word & TASK_UNRECORDED) ? task : NULL;
+    dependent = has_dependences && !(word & TASK_UNRECORDED) ? task : nullptr;
 }
 
 static enum dependence_kind kind_of(ompt_dependence_type_t type)
@@ -90,7 +90,7 @@ static void dependences(ompt_data_t *task, const ompt_dependence_t *items, int c
 {
     if (task != dependent)
         return;
-    dependent = NULL;
+    dependent = nullptr;
     struct dependence_list list;
     list.count = 0;
     if (!taskwait_depend_add_items(&list))
@@ -144,9 +144,9 @@ static void cancel(ompt_data_t *task, int flags, const void *code)
 
 static void adopt_running_task(void)
 {
-    ompt_data_t *task = NULL;
+    ompt_data_t *task = nullptr;
     if (ompt_thread.running & TASK_UNRECORDED &&
-        ompt_task_info(0, NULL, &task, NULL, NULL, NULL) == 2)
+        ompt_task_info(0, nullptr, &task, nullptr, nullptr, nullptr) == 2)
         switch_to(task);
 }
 ON_RESUME(adopt_running_task);

@@ -7,11 +7,11 @@
 
 /* The team that this thread has forked and not yet entered. For a league of one the runtime passes
  * the wrong parallel data. */
-static _Thread_local uint64_t forked_team;
+static thread_local uint64_t forked_team;
 /* Between the end of a recorded team and its join. */
-static _Thread_local bool has_left_team;
+static thread_local bool has_left_team;
 /* A worker notes its begin only in its first team, which gives it its number. */
-static _Thread_local bool is_new_worker;
+static thread_local bool is_new_worker;
 
 static void thread_begin(ompt_thread_t kind, ompt_data_t *thread)
 {

@@ -3,7 +3,7 @@
 
 _Atomic(const void *) ompt_taskloop_code;
 
-static _Thread_local struct {
+static thread_local struct {
     uint64_t clock; /* of a static loop's start, which is that of its chunk too */
     uint64_t iterations;
     struct mark begin;
@@ -92,7 +92,7 @@ static uint64_t cut_to_loop(uint64_t iterations, bool is_distribute)
 {
     int member = (int)ompt_thread.team_number;
     if (!is_distribute)
-        ompt_task_info(0, NULL, NULL, NULL, NULL, &member);
+        ompt_task_info(0, nullptr, nullptr, nullptr, nullptr, &member);
     uint64_t before = (uint64_t)member * iterations;
     uint64_t left = before < static_loop.iterations ? static_loop.iterations - before : 0;
     return left < iterations ? left : iterations;

@@ -22,7 +22,7 @@ enum {
  * construct also needs a call that allocates the task. */
 #define ONE_CONSTRUCT_BYTES 36
 
-static _Thread_local struct {
+static thread_local struct {
     const struct depend_item *items;
     int count;
     const char *returned_to;
@@ -40,7 +40,7 @@ static enum dependence_kind kind_of(const struct depend_item *item)
 bool taskwait_depend_add_items(struct dependence_list *list)
 {
     const struct depend_item *items = wait.items;
-    wait.items = NULL;
+    wait.items = nullptr;
     for (int i = 0; items && i < wait.count; i++)
         dependence_list_add(list, (const void *)items[i].address, kind_of(&items[i]));
     return items;
@@ -49,7 +49,7 @@ bool taskwait_depend_add_items(struct dependence_list *list)
 bool taskwait_depend_was_for(const void *code)
 {
     const char *returned_to = wait.returned_to;
-    wait.returned_to = NULL;
+    wait.returned_to = nullptr;
     return returned_to && (uintptr_t)code - (uintptr_t)returned_to <= ONE_CONSTRUCT_BYTES;
 }
 
@@ -63,7 +63,7 @@ void __kmpc_omp_taskwait_deps_51(void *place, int32_t thread, int32_t count,
 {
     /* The stray write goes where the second list's entries belong. So there is to be such a list,
      * of null addresses, which the runtime skips. */
-    struct depend_item *padding = NULL;
+    struct depend_item *padding = nullptr;
     for (int i = 0; i < count && !unaliased_count; i++) {
         if (items[i].flags & (ITEM_MUTEX | ITEM_SET) &&
             (padding = calloc((size_t)count, sizeof *items))) {
@@ -71,12 +71,12 @@ void __kmpc_omp_taskwait_deps_51(void *place, int32_t thread, int32_t count,
             unaliased_count = count;
         }
     }
-    wait.items = padding || !unaliased_count ? items : NULL;
+    wait.items = padding || !unaliased_count ? items : nullptr;
     wait.count = count;
     ompt_thread.wrapper_caller = __builtin_return_address(0);
     WRAPPED(__kmpc_omp_taskwait_deps_51)(place, thread, count, items, unaliased_count, unaliased,
                                          nowait);
-    wait.items = NULL;
+    wait.items = nullptr;
     wait.returned_to = __builtin_return_address(0);
     free(padding);
 }

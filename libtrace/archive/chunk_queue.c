@@ -19,7 +19,7 @@ struct chunk {
 };
 
 struct chunk_pool {
-    GThreadPool *writers; /* NULL: the caller writes */
+    GThreadPool *writers; /* nullptr: the caller writes */
     bool has_tried_writers;
     GAsyncQueue *written;
     unsigned in_flight;
@@ -67,13 +67,13 @@ static void write_chunk(void *item, void *written)
     g_async_queue_push(written, chunk);
 }
 
-/* NULL if no thread can be had, or if the rank is bound to one core and would gain nothing. */
+/* nullptr if no thread can be had, or if the rank is bound to one core and would gain nothing. */
 static GThreadPool *start_writers(struct chunk_pool *pool)
 {
     size_t cores = usable_cores();
     if (cores < 2)
-        return NULL;
-    g_autoptr(GError) error = NULL;
+        return nullptr;
+    g_autoptr(GError) error = nullptr;
     GThreadPool *writers =
         g_thread_pool_new(write_chunk, pool->written, (int)MIN(cores, MOST_WRITERS), true, &error);
     if (error && writers)
@@ -120,7 +120,7 @@ static void append(struct chunk_queue *queue, size_t size)
     pool->in_flight++;
     /* The caller waits for a last chunk anyway. */
     if (pool->writers && size == ARCHIVE_EVENT_CHUNK)
-        g_thread_pool_push(pool->writers, chunk, NULL);
+        g_thread_pool_push(pool->writers, chunk, nullptr);
     else
         write_chunk(chunk, pool->written);
 }

@@ -77,9 +77,9 @@ void definitions_free(struct definitions *definitions)
     for (enum def_kind kind = 0; kind < DEF_KIND_COUNT; kind++) {
         g_free(definitions->tables[kind].at);
         g_clear_pointer(&definitions->known[kind], g_hash_table_unref);
-        id_map_clear(&definitions->file_ids[kind], NULL);
+        id_map_clear(&definitions->file_ids[kind], nullptr);
     }
-    id_map_clear(&definitions->location_indexes, NULL);
+    id_map_clear(&definitions->location_indexes, nullptr);
     g_ptr_array_unref(definitions->owned);
     g_free(definitions);
 }
@@ -105,7 +105,7 @@ static void copy_contents(struct definitions *definitions, enum def_kind kind, v
 
 uint32_t definitions_add(struct definitions *definitions, enum def_kind kind, const void *row)
 {
-    __typeof__(definitions->tables[0]) *table = &definitions->tables[kind];
+    typeof(definitions->tables[0]) *table = &definitions->tables[kind];
     if (table->count == table->capacity) {
         table->capacity = MAX(8, table->capacity * 2);
         table->at = g_realloc_n(table->at, table->capacity, definitions_row_size(kind));
@@ -143,7 +143,7 @@ static size_t value_size(OTF2_Type type)
 /* Bytes that are equal exactly when two rows are, whatever their padding holds. */
 static GString *content_of(enum def_kind kind, const void *row)
 {
-    GString *content = g_string_new(NULL);
+    GString *content = g_string_new(nullptr);
     for (const struct field *field = fields_of(kind); field->form; field++) {
         const char *bytes = (const char *)row + field->offset;
         size_t size = field->size;
@@ -169,7 +169,7 @@ uint32_t definitions_unify(struct definitions *definitions, enum def_kind kind, 
     GHashTable **known = &definitions->known[kind];
     if (!*known)
         *known = g_hash_table_new_full((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal,
-                                       free_content, NULL);
+                                       free_content, nullptr);
     GString *content = content_of(kind, row);
     uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(*known, content)) - 1;
     if (id != DEF_NONE) {

@@ -32,9 +32,9 @@ static OTF2_CallbackCode keep_anonymous(struct definitions *definitions, enum de
 #define PARAMETER_TEXT(name) const char *name
 #define PARAMETER_LIST(count_type, item_type, KIND, name) count_type count, const item_type *name
 #define PARAMETER_VALUE(name) OTF2_Type type, OTF2_AttributeValue name
-#define AS_REF_TYPE(KIND, ...)                                                                     \
-    typedef __typeof__(__builtin_choose_expr(DEF_##KIND == DEF_IO_PARADIGM, (OTF2_IoParadigmRef)0, \
-                                             (uint32_t)0)) REF_TYPE_##KIND;
+#define AS_REF_TYPE(KIND, ...)                                                                 \
+    typedef typeof(__builtin_choose_expr(DEF_##KIND == DEF_IO_PARADIGM, (OTF2_IoParadigmRef)0, \
+                                         (uint32_t)0)) REF_TYPE_##KIND;
 DEFINITION_KINDS(AS_REF_TYPE)
 
 #define SET(form, ...) SET_##form(__VA_ARGS__),

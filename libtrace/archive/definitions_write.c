@@ -12,8 +12,8 @@
 static OTF2_ErrorCode write_io_paradigm(OTF2_GlobalDefWriter *writer, uint32_t id,
                                         const struct def_io_paradigm *row)
 {
-    return OTF2_GlobalDefWriter_WriteIoParadigm(writer, id ARGUMENTS_OF(IO_PARADIGM), 0, NULL, NULL,
-                                                NULL);
+    return OTF2_GlobalDefWriter_WriteIoParadigm(writer, id ARGUMENTS_OF(IO_PARADIGM), 0, nullptr,
+                                                nullptr, nullptr);
 }
 
 static OTF2_ErrorCode write_comm(OTF2_GlobalDefWriter *writer, uint32_t id,

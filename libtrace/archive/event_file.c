@@ -6,7 +6,7 @@
 #define PROGRAM_BEGIN 83
 #define MOST_PROGRAM_WORDS 32768
 
-_Static_assert(2 + ATTRIBUTE_COUNT * 12 < UINT8_MAX, "a list's length must fit one byte");
+static_assert(2 + ATTRIBUTE_COUNT * 12 < UINT8_MAX, "a list's length must fit one byte");
 
 void event_file_open(struct event_file *file, struct chunk_pool *pool, char *path)
 {
@@ -65,7 +65,7 @@ RARE uint8_t *event_file_prepare(struct event_file *file, uint64_t time)
 {
     if (UNLIKELY(file->at >= file->end)) {
         if (!file->queue)
-            return NULL;
+            return nullptr;
         start_chunk(file, time);
     }
     file->plain_end = file->end;
@@ -104,6 +104,6 @@ bool event_file_close(struct event_file *file, uint64_t *events, GError **error)
     bool done = chunk_queue_close(file->queue, file->at ? finish_chunk(file) : 0, error) &&
                 (!file->went_back || fail(error, "an event is earlier than the one before it"));
     *events = file->events;
-    *file = (struct event_file){0};
+    *file = (struct event_file){};
     return done;
 }

@@ -48,7 +48,7 @@
 /* A zeroed one is closed, and drops what it is given. */
 struct event_file {
     uint8_t *at, *end;
-    uint8_t *plain_end; /* `end`, or NULL while attributes wait */
+    uint8_t *plain_end; /* `end`, or nullptr while attributes wait */
     uint64_t time, events;
     uint32_t attached; /* a bit for each enum attribute of the next event */
     bool went_back;
@@ -64,17 +64,17 @@ MUST_CHECK bool event_file_close(struct event_file *file, uint64_t *events, GErr
 
 static inline void event_file_attach(struct event_file *file, enum attribute id, uint64_t value)
 {
-    file->plain_end = NULL;
+    file->plain_end = nullptr;
     file->attached |= 1u << id;
     file->attributes[id] = value;
 }
 
 /* EVENT_FILE_PUT(file, MpiSend, time, peer, comm, tag, bytes) */
-#define EVENT_FILE_PUT(file, name, time, ...)                                            \
-    do {                                                                                 \
-        const uint64_t fields[] = {0, __VA_ARGS__};                                      \
-        _Static_assert(G_N_ELEMENTS(fields) == 1 + FIELDS_OF_##name, "wrong arguments"); \
-        event_file_put_##name(file, time, fields + 1);                                   \
+#define EVENT_FILE_PUT(file, name, time, ...)                                           \
+    do {                                                                                \
+        const uint64_t fields[] = {0, __VA_ARGS__};                                     \
+        static_assert(G_N_ELEMENTS(fields) == 1 + FIELDS_OF_##name, "wrong arguments"); \
+        event_file_put_##name(file, time, fields + 1);                                  \
     } while (0)
 
 /* `words` are the strings of the program's name and arguments. */

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static _Thread_local char first_error[512];
+static thread_local char first_error[512];
 
 G_GNUC_PRINTF(6, 0)
 static OTF2_ErrorCode keep_error(void *unused, const char *file, uint64_t line,
@@ -26,7 +26,7 @@ void otf2_capture_errors(void)
 {
     static gsize done;
     if (g_once_init_enter(&done)) {
-        OTF2_Error_RegisterCallback(keep_error, NULL);
+        OTF2_Error_RegisterCallback(keep_error, nullptr);
         g_once_init_leave(&done, 1);
     }
 }

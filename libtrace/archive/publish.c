@@ -35,12 +35,12 @@ static int lock_folder(const char *folder)
 /* A lock proves nothing about another host, so the prefix names this one. */
 static void remove_orphans(const char *parent, const char *prefix)
 {
-    g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(parent, 0, nullptr);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (!g_str_has_prefix(name, prefix))
             continue;
-        g_autofree char *folder = g_build_filename(parent, name, NULL);
-        g_autofree char *content = g_build_filename(folder, "new", NULL);
+        g_autofree char *folder = g_build_filename(parent, name, nullptr);
+        g_autofree char *content = g_build_filename(folder, "new", nullptr);
         /* An empty folder may be one whose writer is about to lock it. */
         int lock = g_file_test(content, G_FILE_TEST_EXISTS) ? lock_folder(folder) : -1;
         if (lock >= 0) {
@@ -52,7 +52,7 @@ static void remove_orphans(const char *parent, const char *prefix)
 
 struct draft *draft_begin(const char *target, GError **error)
 {
-    g_autofree char *absolute = g_canonicalize_filename(target, NULL);
+    g_autofree char *absolute = g_canonicalize_filename(target, nullptr);
     g_autofree char *parent = g_path_get_dirname(absolute);
     g_autofree char *name = g_path_get_basename(absolute);
     g_autofree char *prefix = g_strdup_printf(".weft-draft.%.100s.%s.", name, g_get_host_name());
@@ -61,11 +61,11 @@ struct draft *draft_begin(const char *target, GError **error)
     remove_orphans(parent, prefix);
     if (g_mkdir_with_parents(parent, 0777) != 0 || !g_mkdtemp_full(folder, 0777)) {
         fail_errno(error, "cannot write %s", target);
-        return NULL;
+        return nullptr;
     }
     struct draft *draft = g_new(struct draft, 1);
     draft->lock = lock_folder(folder);
-    draft->path = g_build_filename(folder, "new", NULL);
+    draft->path = g_build_filename(folder, "new", nullptr);
     draft->target = g_strdup(target);
     draft->folder = g_steal_pointer(&folder);
     return draft;
@@ -89,7 +89,7 @@ static bool target_has_content(void)
 
 static bool replace(const struct draft *draft)
 {
-    g_autofree char *old = g_build_filename(draft->folder, "old", NULL);
+    g_autofree char *old = g_build_filename(draft->folder, "old", nullptr);
     while (rename(draft->path, draft->target) != 0) {
         if (!target_has_content())
             return false;
@@ -127,7 +127,7 @@ static bool copy_to(int source, const char *target)
     if (copy < 0)
         return false;
     ssize_t sent;
-    while ((sent = sendfile(copy, source, NULL, 1 << 30)) > 0) {
+    while ((sent = sendfile(copy, source, nullptr, 1 << 30)) > 0) {
     }
     return close(copy) == 0 && sent == 0;
 }

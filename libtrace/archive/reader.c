@@ -22,7 +22,7 @@ char *archive_location_file(const char *anchor, uint64_t location, const char *e
 
 char *archive_property(const struct archive_reader *archive, const char *name)
 {
-    char *value = NULL;
+    char *value = nullptr;
     if (OTF2_Reader_GetProperty(archive->otf2, name, &value) != OTF2_SUCCESS)
         otf2_forget_error();
     return value;
@@ -32,9 +32,9 @@ char *archive_peek_property(const char *anchor, const char *name)
 {
     otf2_capture_errors();
     if (!g_file_test(anchor, G_FILE_TEST_IS_REGULAR))
-        return NULL;
+        return nullptr;
     struct archive_reader archive = {.otf2 = OTF2_Reader_Open(anchor)};
-    char *value = archive.otf2 ? archive_property(&archive, name) : NULL;
+    char *value = archive.otf2 ? archive_property(&archive, name) : nullptr;
     OTF2_Reader_Close(archive.otf2);
     otf2_forget_error();
     return value;
@@ -43,7 +43,7 @@ char *archive_peek_property(const char *anchor, const char *name)
 static bool check_format(const struct archive_reader *archive, GError **error)
 {
     g_autofree char *format = archive_property(archive, PROPERTY_FORMAT);
-    if (format && g_ascii_strtoull(format, NULL, 10) > ARCHIVE_FORMAT)
+    if (format && g_ascii_strtoull(format, nullptr, 10) > ARCHIVE_FORMAT)
         return fail(error, "%s has format %s, and this weft reads format %d: use a newer weft",
                     archive->anchor, format, ARCHIVE_FORMAT);
     return true;
@@ -59,7 +59,7 @@ static bool load(struct archive_reader *archive, GError **error)
     archive->otf2 = OTF2_Reader_Open(anchor);
     if (!otf2_check(archive->otf2 ? OTF2_SUCCESS : OTF2_ERROR_INVALID_DATA, anchor, error))
         return false;
-    OTF2_Pthread_Reader_SetLockingCallbacks(archive->otf2, NULL);
+    OTF2_Pthread_Reader_SetLockingCallbacks(archive->otf2, nullptr);
     g_autofree char *path = g_strdup_printf("%.*s.def", stem_length(anchor), anchor);
     if (!otf2_check(OTF2_Reader_SetSerialCollectiveCallbacks(archive->otf2), anchor, error) ||
         !check_format(archive, error) || !otf2_check_whole(path, error) ||

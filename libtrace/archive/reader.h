@@ -14,9 +14,9 @@ struct archive_reader {
 struct archive_reader *archive_open(const char *anchor, GError **error);
 void archive_close(struct archive_reader *archive);
 
-/* A property of the anchor file, or NULL. The caller frees it. */
+/* A property of the anchor file, or nullptr. The caller frees it. */
 char *archive_property(const struct archive_reader *archive, const char *name);
-/* The same without loading the definitions. NULL also if the file cannot be read. */
+/* The same without loading the definitions. nullptr also if the file cannot be read. */
 char *archive_peek_property(const char *anchor, const char *name);
 
 /* The path of a location's file; the extension is "evt" or "def". The caller frees it. */

@@ -35,7 +35,7 @@ static void *lend_chunk(void *unused, OTF2_FileType type, OTF2_LocationRef locat
     }
     struct chunk *chunk = *slot;
     if (chunk->in_use)
-        return NULL;
+        return nullptr;
     chunk->in_use = true;
     return chunk->bytes;
 }
@@ -55,9 +55,9 @@ static OTF2_ErrorCode start(OTF2_Archive *otf2)
     static const OTF2_MemoryCallbacks memory = {lend_chunk, release_chunk};
     if (!otf2)
         return OTF2_ERROR_FILE_CAN_NOT_OPEN;
-    OTF2_Archive_SetFlushCallbacks(otf2, &flush, NULL);
-    OTF2_Archive_SetMemoryCallbacks(otf2, &memory, NULL);
-    OTF2_Pthread_Archive_SetLockingCallbacks(otf2, NULL);
+    OTF2_Archive_SetFlushCallbacks(otf2, &flush, nullptr);
+    OTF2_Archive_SetMemoryCallbacks(otf2, &memory, nullptr);
+    OTF2_Pthread_Archive_SetLockingCallbacks(otf2, nullptr);
     OTF2_Archive_SetCreator(otf2, "weft " WEFT_VERSION);
     OTF2_Archive_SetProperty(otf2, PROPERTY_FORMAT, G_STRINGIFY(ARCHIVE_FORMAT), true);
     OTF2_ErrorCode code = OTF2_Archive_SetSerialCollectiveCallbacks(otf2);
@@ -66,10 +66,10 @@ static OTF2_ErrorCode start(OTF2_Archive *otf2)
 
 bool archive_check_replaceable(const char *directory, const char *property, GError **error)
 {
-    static const char *const own[] = {ARCHIVE_ANCHOR, "traces.def", "traces", NULL};
-    g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
+    static const char *const own[] = {ARCHIVE_ANCHOR, "traces.def", "traces", nullptr};
+    g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, nullptr);
     g_autofree char *value = archive_peek_property(anchor, property);
-    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, nullptr);
     if (!entries && g_file_test(directory, G_FILE_TEST_EXISTS))
         return fail(error, "%s is no directory that weft can read", directory);
     for (const char *name; entries && (name = g_dir_read_name(entries));)
@@ -83,7 +83,7 @@ struct archive_writer *archive_create(const char *directory, GError **error)
 {
     otf2_capture_errors();
     struct archive_writer *archive = g_new0(struct archive_writer, 1);
-    archive->anchor = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
+    archive->anchor = g_build_filename(directory, ARCHIVE_ANCHOR, nullptr);
     archive->otf2 =
         OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, ARCHIVE_EVENT_CHUNK,
                           OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
@@ -107,7 +107,7 @@ OTF2_EvtWriter *archive_open_events(struct archive_writer *archive, uint64_t loc
 {
     OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(archive->otf2, location);
     return otf2_check(events ? OTF2_SUCCESS : OTF2_ERROR_INVALID, archive->anchor, error) ? events
-                                                                                          : NULL;
+                                                                                          : nullptr;
 }
 
 bool archive_close_events(struct archive_writer *archive, OTF2_EvtWriter *events, uint64_t *count,
@@ -175,7 +175,7 @@ static bool write_local_files(struct archive_writer *archive, const struct defin
 {
     if (!otf2_check(OTF2_Archive_OpenDefFiles(archive->otf2), archive->anchor, error))
         return false;
-    const struct def_location *first = NULL;
+    const struct def_location *first = nullptr;
     for (uint32_t i = 0; i < definitions->locations.count; i++) {
         const struct def_location *location = &definitions->locations.at[i];
         if (!first || first->group != location->group)

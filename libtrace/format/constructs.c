@@ -10,7 +10,7 @@ const struct construct_info constructs[CONSTRUCT_COUNT] = {CONSTRUCTS(AS_INFO)};
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 const struct construct_info *construct_find(const char *canonical_name)
@@ -20,5 +20,5 @@ const struct construct_info *construct_find(const char *canonical_name)
         if (rest && (!*rest || after_prefix(rest, " @")))
             return row;
     }
-    return NULL;
+    return nullptr;
 }

@@ -4,7 +4,6 @@
 
 #include "libtrace/format/subsystems.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* What a thread does while the region is the innermost one of its running task. */
@@ -97,7 +96,7 @@ struct construct_info {
 
 extern const struct construct_info constructs[CONSTRUCT_COUNT];
 
-/* The row for a canonical region name, with or without its " @place". NULL if there is none. */
+/* The row for a canonical region name, with or without its " @place". nullptr if there is none. */
 const struct construct_info *construct_find(const char *canonical_name);
 
 /* The bits of the attribute weft::task_flags. */

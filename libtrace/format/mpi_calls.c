@@ -6,7 +6,7 @@
 
 #define STATE_OTHERS 15
 
-#define AS_ASSERTION(name) _Static_assert((int)OP(name) == (int)OTF2_COLLECTIVE_OP_##name, #name);
+#define AS_ASSERTION(name) static_assert((int)OP(name) == (int)OTF2_COLLECTIVE_OP_##name, #name);
 MPI_OPERATIONS(AS_ASSERTION)
 
 #define AS_FUNCTION(name, fortran, value, family, state, shape, mode, variant, parameters) \
@@ -21,7 +21,7 @@ const struct mpi_function *mpi_function_named(const char *name)
     for (unsigned value = 0; value < MPI_VALUE_LIMIT; value++)
         if (mpi_functions[value].name && strcmp(mpi_functions[value].name, name) == 0)
             return &mpi_functions[value];
-    return NULL;
+    return nullptr;
 }
 
 static OTF2_RegionRole collective_role(OTF2_CollectiveOp operation)

@@ -99,10 +99,10 @@ struct mpi_function {
 
 #define MPI_VALUE_LIMIT 512
 
-/* By value. Where no function has the value, `name` is NULL. */
+/* By value. Where no function has the value, `name` is nullptr. */
 extern const struct mpi_function mpi_functions[MPI_VALUE_LIMIT];
 
-/* NULL for a name that the table lacks. Takes microseconds: ask once for each region. */
+/* nullptr for a name that the table lacks. Takes microseconds: ask once for each region. */
 const struct mpi_function *mpi_function_named(const char *name);
 
 /* An OTF2_RegionRole, as Score-P gives it. */

@@ -2,8 +2,6 @@
  * stamp holds for the events after it, and an attribute list for the next one. */
 #pragma once
 
-#include <stdbool.h>
-
 enum record_mark {
     MARK_CHUNK_END = 0,
     MARK_BUFFER_END = 1,

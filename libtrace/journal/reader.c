@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte is the kind");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a stamp's first byte is the kind");
 
 #define HAS_TAIL_FIXED false
 #define HAS_TAIL_TAILED true
@@ -18,7 +18,7 @@ const struct record_shape record_shapes[256] = {RECORDS(AS_SHAPE)};
 struct place {
     uint32_t sequence;
     off_t offset;
-    GBytes *live; /* a copy of a live block's records; NULL for a full block */
+    GBytes *live; /* a copy of a live block's records; nullptr for a full block */
 };
 
 static struct place *place_at(const GArray *places, unsigned index)
@@ -105,7 +105,7 @@ static int by_sequence_full_first(const void *left, const void *right)
     const struct place *a = left, *b = right;
     if (a->sequence != b->sequence)
         return a->sequence < b->sequence ? -1 : 1;
-    return (a->live != NULL) - (b->live != NULL);
+    return (a->live != nullptr) - (b->live != nullptr);
 }
 
 static GBytes *copy_records(const struct block *block)
@@ -134,7 +134,7 @@ static bool find_blocks(struct journal *journal, GError **error)
             return fail_at_block(journal, offset, error);
         extend_to_lane(journal, header->lane);
         struct place place = {header->sequence, offset,
-                              header->kind == BLOCK_LIVE ? copy_records(block) : NULL};
+                              header->kind == BLOCK_LIVE ? copy_records(block) : nullptr};
         g_array_append_val(journal->lanes->pdata[header->lane], place);
         journal->bytes += header->used;
     }
@@ -154,7 +154,7 @@ struct journal *journal_open(const char *path, GError **error)
     if (read_header(journal, error) && find_blocks(journal, error))
         return journal;
     journal_close(journal);
-    return NULL;
+    return nullptr;
 }
 
 /* Keeps the lane's blocks from the first on without a gap. True if they reach the live block. */
@@ -193,7 +193,7 @@ static bool read_to_end(struct journal *journal, unsigned lane, unsigned first_b
 {
     GArray *places = journal->lanes->pdata[lane];
     struct journal_cursor cursor = journal_cursor_start(journal, lane);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     cursor.next_block = first_block;
     while (journal_cursor_next(&cursor, &error))
         *ticks = MAX(*ticks, cursor.record.ticks);
@@ -259,7 +259,7 @@ struct journal_cursor journal_cursor_start(const struct journal *journal, unsign
 struct journal_cursor journal_cursor_fork(const struct journal_cursor *cursor)
 {
     struct journal_cursor copy = *cursor;
-    copy.block = NULL;
+    copy.block = nullptr;
     return copy;
 }
 
@@ -307,7 +307,7 @@ static bool next_block(struct journal_cursor *cursor, GError **error)
         return read_full_block(cursor, place->offset, error);
     size_t size = g_bytes_get_size(place->live);
     if (size) {
-        cursor->at = cursor->begin = g_bytes_get_data(place->live, NULL);
+        cursor->at = cursor->begin = g_bytes_get_data(place->live, nullptr);
         cursor->end = cursor->at + size;
     }
     return true;
@@ -329,8 +329,8 @@ RARE bool journal_cursor_pass(struct journal_cursor *cursor, GError **error)
 G_GNUC_NO_INLINE struct record journal_cursor_look_ahead(const struct journal_cursor *cursor)
 {
     struct journal_cursor ahead = journal_cursor_fork(cursor);
-    bool has_next = journal_cursor_next(&ahead, NULL);
+    bool has_next = journal_cursor_next(&ahead, nullptr);
     journal_cursor_release(&ahead);
-    return has_next ? (struct record){ahead.record.kind, ahead.record.ticks, NULL}
-                    : (struct record){0};
+    return has_next ? (struct record){ahead.record.kind, ahead.record.ticks, nullptr}
+                    : (struct record){};
 }

@@ -77,23 +77,23 @@ bool journal_cursor_pass(struct journal_cursor *cursor, GError **error);
  * the real reading to find. */
 struct record journal_cursor_look_ahead(const struct journal_cursor *cursor);
 
-/* The record that the one at the cursor is or repeats, with the bytes that it takes there. NULL if
- * there is no such record. */
+/* The record that the one at the cursor is or repeats, with the bytes that it takes there. nullptr
+ * if there is no such record. */
 ALWAYS_INLINE const unsigned char *journal_cursor_meant(const struct journal_cursor *cursor,
                                                         size_t *size)
 {
     const unsigned char *at = cursor->at;
     size_t left = (size_t)(cursor->end - at);
     if (*at != RECORD_repeat)
-        return (*size = record_size(at, left)) ? at : NULL;
+        return (*size = record_size(at, left)) ? at : nullptr;
     if (UNLIKELY(left < REPEAT_RECORD_SIZE))
-        return NULL;
+        return nullptr;
     uint16_t distance;
     memcpy(&distance, at + sizeof(record_stamp), sizeof distance);
     *size = REPEAT_RECORD_SIZE;
     return LIKELY(distance <= at - cursor->begin && record_size(at - distance, distance))
                ? at - distance
-               : NULL;
+               : nullptr;
 }
 
 /* Moves to the next record. Returns false at the end, or with `error` set. */

@@ -88,7 +88,7 @@ static bool has_space(struct journal_writer *journal, int descriptor, uint64_t e
 {
     if (journal->size < journal->next_space_check)
         return true;
-    struct statvfs own = {0}, archive = {0};
+    struct statvfs own = {}, archive = {};
     fstatvfs(descriptor, &own);
     statvfs(journal->limits.archive_folder, &archive);
     int64_t space = usable_space(&archive);
@@ -147,8 +147,8 @@ static int map_new_block(struct journal_writer *journal, void **mapping)
     int failure = claim_block(journal, &loan);
     if (failure || (failure = write_at(loan.descriptor, zeros, sizeof zeros, loan.offset)))
         return failure;
-    *mapping =
-        mmap(NULL, JOURNAL_BLOCK, PROT_READ | PROT_WRITE, MAP_SHARED, loan.descriptor, loan.offset);
+    *mapping = mmap(nullptr, JOURNAL_BLOCK, PROT_READ | PROT_WRITE, MAP_SHARED, loan.descriptor,
+                    loan.offset);
     return *mapping == MAP_FAILED ? errno : 0;
 }
 
@@ -158,7 +158,7 @@ int journal_create(struct journal_writer *journal, const char *path,
     KEEP_ERRNO;
     if (snprintf(journal->path, PATH_MAX, "%s" JOURNAL_UNBORN, path) >= PATH_MAX)
         return ENAMETOOLONG;
-    pthread_mutex_init(&journal->lock, NULL);
+    pthread_mutex_init(&journal->lock, nullptr);
     journal->descriptor = -1;
     int created = launch_open(journal->path, O_RDWR | O_CREAT | O_EXCL);
     struct stat status;
@@ -170,7 +170,7 @@ int journal_create(struct journal_writer *journal, const char *path,
     journal->limits = limits;
     journal->ranks = MAX(origin->ranks, 1);
 
-    void *mapping = NULL;
+    void *mapping = nullptr;
     int failure = map_new_block(journal, &mapping);
     if (failure || !mapping) {
         journal_abandon(journal);
@@ -204,7 +204,7 @@ int journal_reveal(struct journal_writer *journal)
 void journal_abandon(struct journal_writer *journal)
 {
     KEEP_ERRNO;
-    journal->header = NULL;
+    journal->header = nullptr;
     (void)!truncate(journal->path, 0);
     if (journal->descriptor >= 0)
         close(journal->descriptor);
@@ -213,7 +213,7 @@ void journal_abandon(struct journal_writer *journal)
 int journal_add_lane(struct journal_writer *journal, struct lane *lane)
 {
     KEEP_ERRNO;
-    void *mapping = NULL;
+    void *mapping = nullptr;
     int failure = map_new_block(journal, &mapping);
     if (failure || !mapping)
         return failure;

@@ -7,7 +7,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/types.h>
 
@@ -18,7 +17,7 @@ struct journal_limits {
 
 struct journal_writer {
     pthread_mutex_t lock;
-    struct journal_header *header; /* mapped; NULL until journal_create() has succeeded */
+    struct journal_header *header; /* mapped; nullptr until journal_create() has succeeded */
     char path[PATH_MAX];
     int descriptor;
     dev_t device;
@@ -83,5 +82,5 @@ static inline void lane_enter_epoch(struct lane *lane, uint64_t clock)
     if (lane_is_in_epoch(lane, clock))
         return;
     lane->epoch = clock >> STAMP_CLOCK_BITS;
-    lane_append(lane, RECORD_epoch, 0, &lane->epoch, sizeof lane->epoch, NULL, 0);
+    lane_append(lane, RECORD_epoch, 0, &lane->epoch, sizeof lane->epoch, nullptr, 0);
 }

@@ -10,9 +10,10 @@ static const struct clock_offset *point(const GArray *offsets, unsigned index)
 static bool parse_pair(const char *text, struct clock_offset *pair)
 {
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-    return parts[1] && g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &pair->time, NULL) &&
+    return parts[1] &&
+           g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &pair->time, nullptr) &&
            g_ascii_string_to_signed(parts[1], 10, INT64_MIN / 2, INT64_MAX / 2, &pair->offset,
-                                    NULL);
+                                    nullptr);
 }
 
 GArray *clock_offsets_parse(const char *text, GError **error)
@@ -26,7 +27,7 @@ GArray *clock_offsets_parse(const char *text, GError **error)
         if (!parse_pair(*word, &pair) ||
             (offsets->len > 0 && pair.time <= point(offsets, offsets->len - 1)->time)) {
             fail(error, "the clock offsets '%s' are not time:offset pairs in rising order", text);
-            return NULL;
+            return nullptr;
         }
         g_array_append_val(offsets, pair);
     }

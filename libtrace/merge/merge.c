@@ -19,7 +19,7 @@ static const char *const completeness[] = {
 
 struct rank {
     struct rank_mapping mapping;
-    GArray *clock_offsets; /* NULL for a missing rank */
+    GArray *clock_offsets; /* nullptr for a missing rank */
     struct def_clock clock;
 };
 
@@ -52,7 +52,7 @@ static bool check_job(struct merge *merge, const struct archive_reader *archive,
     if (!job || !size_text)
         return fail(error, "%s was not written by weft run; give the converter this file itself",
                     archive->anchor);
-    if (!g_ascii_string_to_unsigned(size_text, 10, rank + 1, MOST_RANKS, &size, NULL))
+    if (!g_ascii_string_to_unsigned(size_text, 10, rank + 1, MOST_RANKS, &size, nullptr))
         return fail(error, "%s is rank %u of %s ranks; a job has at most %u, numbered from 0",
                     archive->anchor, rank, size_text, MOST_RANKS);
     if (!merge->job) {
@@ -85,7 +85,7 @@ static bool check_layout(const struct archive_reader *archive, uint32_t rank, GE
            fail(error, "%s has no main thread", archive->anchor);
 }
 
-/* A text property of the rank's process, or NULL. */
+/* A text property of the rank's process, or nullptr. */
 static const char *process_property(const struct definitions *own, const char *name)
 {
     for (uint32_t i = 0; i < own->location_group_properties.count; i++) {
@@ -93,7 +93,7 @@ static const char *process_property(const struct definitions *own, const char *n
         if (row->type == OTF2_TYPE_STRING && strcmp(definitions_text(own, row->name), name) == 0)
             return definitions_text(own, row->value.stringRef);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool add_archive(struct merge *merge, uint32_t number, const struct archive_reader *archive,
@@ -124,7 +124,7 @@ static bool add_archive(struct merge *merge, uint32_t number, const struct archi
 static bool add_ranks(struct merge *merge, const GPtrArray *anchors, GError **error)
 {
     for (uint32_t rank = 0; rank < MAX(anchors->len, merge->size); rank++) {
-        const char *anchor = rank < anchors->len ? anchors->pdata[rank] : NULL;
+        const char *anchor = rank < anchors->len ? anchors->pdata[rank] : nullptr;
         if (!anchor) {
             merge->lacks_messages = true;
             if (rank < merge->size)
@@ -147,7 +147,7 @@ static bool add_ranks(struct merge *merge, const GPtrArray *anchors, GError **er
  * and takes a neighbour's, so that their order stays exact. */
 static void share_clock_offsets(struct merge *merge)
 {
-    struct id_map longest = {0};
+    struct id_map longest = {};
     for (int pass = 0; pass < 2; pass++) {
         for (struct rank *rank = merge->ranks; rank < merge->ranks + merge->size; rank++) {
             GArray *own = rank->clock_offsets;
@@ -162,7 +162,7 @@ static void share_clock_offsets(struct merge *merge)
                                     other->len - own->len);
         }
     }
-    id_map_clear(&longest, NULL);
+    id_map_clear(&longest, nullptr);
 }
 
 static void set_clock(struct merge *merge)
@@ -211,7 +211,7 @@ static OTF2_ErrorCode define_location(void *context, const struct def_location *
         /* There is no map where each id stays as it is. */
         OTF2_IdMap *map =
             count ? OTF2_IdMap_CreateFromUint32Array(count, rank->mapping.ids[tables[i].kind], true)
-                  : NULL;
+                  : nullptr;
         if (map) {
             code = OTF2_DefWriter_WriteMappingTable(writer, tables[i].type, map);
             OTF2_IdMap_Free(map);

@@ -14,6 +14,7 @@
 
 #define MOST_RANKS (1u << 20)
 
-/* `anchors` has an anchor file for each rank, or NULL for a missing one. The last is not NULL. */
+/* `anchors` has an anchor file for each rank, or nullptr for a missing one. The last is not
+ * nullptr. */
 MUST_CHECK bool merge_archives(const GPtrArray *anchors, const char *sources, const char *directory,
                                GError **error);

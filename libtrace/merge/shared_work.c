@@ -17,7 +17,7 @@ static void put_text(GByteArray *message, const char *text)
 static const char *take_text(const GByteArray *message, size_t *cursor)
 {
     if (*cursor == message->len)
-        return NULL;
+        return nullptr;
     const char *text = (const char *)message->data + *cursor;
     *cursor += strlen(text) + 1;
     return text;
@@ -58,14 +58,14 @@ static bool take_warnings(void *context, size_t piece, const GByteArray *answer,
     GPtrArray *warnings = ((struct sealing *)context)->warnings;
     size_t cursor = 0;
     for (const char *warning; (warning = take_text(answer, &cursor));)
-        if (!g_ptr_array_find_with_equal_func(warnings, warning, g_str_equal, NULL))
+        if (!g_ptr_array_find_with_equal_func(warnings, warning, g_str_equal, nullptr))
             g_ptr_array_add(warnings, g_strdup(warning));
     return true;
 }
 
 bool seal_leftovers(const char *directory, GPtrArray *warnings, GError **error)
 {
-    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, nullptr);
     if (!g_file_test(journals, G_FILE_TEST_IS_DIR))
         return true;
     struct sealing sealing = {directory, warnings, (unsigned)workers_count()};
@@ -115,9 +115,9 @@ bool link_events_job(const GByteArray *request, GByteArray *answer, GError **err
 bool link_events(const GPtrArray *anchors, const struct definitions *merged, const char *directory,
                  GError **error)
 {
-    g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
+    g_autofree char *anchor = g_build_filename(directory, ARCHIVE_ANCHOR, nullptr);
     struct linking linking = {anchors, merged, anchor};
     size_t pieces = (merged->locations.count + LINKS_IN_A_PIECE - 1) / LINKS_IN_A_PIECE;
     return workers_run(
-        &(struct batch){"linking", link_events_job, pieces, &linking, ask_to_link, NULL}, error);
+        &(struct batch){"linking", link_events_job, pieces, &linking, ask_to_link, nullptr}, error);
 }

@@ -19,24 +19,24 @@ static char *anchor_of(const char *directory, unsigned rank)
 {
     g_autofree char *folder = g_strdup_printf("%s/" RANK_PREFIX "%u", directory, rank);
     g_autofree char *snapshot =
-        g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? realpath(folder, NULL) : NULL;
-    return g_build_filename(snapshot ? snapshot : folder, ARCHIVE_ANCHOR, NULL);
+        g_file_test(folder, G_FILE_TEST_IS_SYMLINK) ? realpath(folder, nullptr) : nullptr;
+    return g_build_filename(snapshot ? snapshot : folder, ARCHIVE_ANCHOR, nullptr);
 }
 
-/* The anchor file of each rank, with NULL in the gaps. */
+/* The anchor file of each rank, with nullptr in the gaps. */
 static GPtrArray *find_ranks(const char *directory, GError **error)
 {
     DIR *entries = opendir(directory);
     if (!entries) {
         fail_errno(error, "cannot read the trace directory %s", directory);
-        return NULL;
+        return nullptr;
     }
     GPtrArray *anchors = g_ptr_array_new_with_free_func(g_free);
     for (const struct dirent *entry; (entry = readdir(entries));) {
         uint64_t rank;
         if (!g_str_has_prefix(entry->d_name, RANK_PREFIX) ||
             !g_ascii_string_to_unsigned(entry->d_name + strlen(RANK_PREFIX), 10, 0, MOST_RANKS,
-                                        &rank, NULL))
+                                        &rank, nullptr))
             continue;
         g_autofree char *anchor = anchor_of(directory, (unsigned)rank);
         if (!g_file_test(anchor, G_FILE_TEST_EXISTS))
@@ -56,11 +56,11 @@ static char *digest_of(const GPtrArray *anchors)
     g_checksum_update(digest, (const guchar *)WEFT_VERSION, -1);
     for (unsigned rank = 0; rank < anchors->len; rank++) {
         const char *anchor = anchors->pdata[rank];
-        g_autofree char *content = NULL;
+        g_autofree char *content = nullptr;
         gsize size;
         g_checksum_update(digest, (const guchar *)&rank, sizeof rank);
         if (anchor && g_file_test(anchor, G_FILE_TEST_IS_REGULAR) &&
-            g_file_get_contents(anchor, &content, &size, NULL))
+            g_file_get_contents(anchor, &content, &size, nullptr))
             g_checksum_update(digest, (const guchar *)content, (gssize)size);
     }
     return g_strdup(g_checksum_get_string(digest));
@@ -102,8 +102,8 @@ static void name_missing_ranks(const char *directory, const GPtrArray *anchors, 
                                GPtrArray *warnings)
 {
     g_autofree char *size_text = archive_peek_property(anchor, PROPERTY_RANKS);
-    uint64_t size = size_text ? g_ascii_strtoull(size_text, NULL, 10) : 0;
-    g_autoptr(GString) list = g_string_new(NULL);
+    uint64_t size = size_text ? g_ascii_strtoull(size_text, nullptr, 10) : 0;
+    g_autoptr(GString) list = g_string_new(nullptr);
     unsigned missing = 0;
     for (unsigned rank = 0; rank < MIN(size, MOST_RANKS); rank++) {
         if (!is_missing(anchors, rank))
@@ -124,30 +124,30 @@ static void name_missing_ranks(const char *directory, const GPtrArray *anchors, 
 /* A directory without ranks may hold just a merged archive, or be an archive itself. */
 static char *find_lone_archive(const char *directory, const char *merged_anchor, GError **error)
 {
-    g_autofree char *own = g_build_filename(directory, ARCHIVE_ANCHOR, NULL);
+    g_autofree char *own = g_build_filename(directory, ARCHIVE_ANCHOR, nullptr);
     if (g_file_test(merged_anchor, G_FILE_TEST_EXISTS))
         return g_strdup(merged_anchor);
     if (g_file_test(own, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&own);
-    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(directory, 0, nullptr);
     fail(error, "%s %s; give the directory that `weft run -o` named, or an .otf2 file", directory,
          entries && g_dir_read_name(entries) ? "holds no trace" : "is empty");
-    return NULL;
+    return nullptr;
 }
 
 char *trace_directory_prepare(const char *directory, GPtrArray *warnings, GError **error)
 {
     if (!seal_leftovers(directory, warnings, error))
-        return NULL;
+        return nullptr;
     g_autoptr(GPtrArray) anchors = find_ranks(directory, error);
     if (!anchors)
-        return NULL;
-    g_autofree char *merged = g_build_filename(directory, "merged", NULL);
-    g_autofree char *anchor = g_build_filename(merged, ARCHIVE_ANCHOR, NULL);
+        return nullptr;
+    g_autofree char *merged = g_build_filename(directory, "merged", nullptr);
+    g_autofree char *anchor = g_build_filename(merged, ARCHIVE_ANCHOR, nullptr);
     if (anchors->len == 0)
         return find_lone_archive(directory, anchor, error);
     if (!bring_up_to_date(anchors, merged, anchor, error))
-        return NULL;
+        return nullptr;
     name_missing_ranks(directory, anchors, anchor, warnings);
     return g_steal_pointer(&anchor);
 }

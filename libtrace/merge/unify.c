@@ -38,9 +38,9 @@ struct unifier *unifier_new(struct definitions *merged, uint32_t ranks)
     struct unifier *unifier = g_new0(struct unifier, 1);
     unifier->merged = merged;
     unifier->ranks = ranks;
-    unifier->shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    unifier->shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     for (uint32_t rank = 0; rank < ranks; rank++)
-        definitions_add_location_group(merged, (struct def_location_group){0});
+        definitions_add_location_group(merged, (struct def_location_group){});
     return unifier;
 }
 
@@ -149,7 +149,7 @@ static uint32_t add_process_property(struct unifier *unifier,
     bool of_comm = g_str_has_prefix(name, PROPERTY_COMM_KEY);
     if (of_comm || g_str_has_prefix(name, PROPERTY_WINDOW_KEY))
         id_map_put(of_comm ? &unifier->comm_keys : &unifier->window_keys,
-                   g_ascii_strtoull(strrchr(name, ':') + 1, NULL, 10),
+                   g_ascii_strtoull(strrchr(name, ':') + 1, nullptr, 10),
                    (void *)&property->value.uint64);
     else if (strcmp(name, PROPERTY_CLOCK_OFFSETS) != 0)
         return definitions_add_location_group_property(unifier->merged, *property);
@@ -193,9 +193,9 @@ void unifier_add_rank(struct unifier *unifier, uint32_t rank, struct definitions
             mapping->counts[kind]++;
         }
     }
-    id_map_clear(&unifier->comm_keys, NULL);
-    id_map_clear(&unifier->window_keys, NULL);
-    id_map_clear(&unifier->opens, NULL);
+    id_map_clear(&unifier->comm_keys, nullptr);
+    id_map_clear(&unifier->window_keys, nullptr);
+    id_map_clear(&unifier->opens, nullptr);
 }
 
 static void add_property(struct definitions *merged, uint32_t rank, const char *name,

@@ -45,7 +45,7 @@ static void drop_if_empty(struct channel *channel)
 
 #define APPEND(first, last, entry)                       \
     do {                                                 \
-        (entry)->next = NULL;                            \
+        (entry)->next = nullptr;                         \
         *((first) ? &(last)->next : &(first)) = (entry); \
         (last) = (entry);                                \
     } while (0)
@@ -80,7 +80,7 @@ static struct message *take_send_for(struct channel *channel, const struct recei
             if (previous->next->bytes == receive->bytes)
                 return remove_send(channel, previous);
     }
-    return remove_send(channel, NULL);
+    return remove_send(channel, nullptr);
 }
 
 static void pair_heads(struct engine *engine, struct channel *channel)
@@ -93,11 +93,11 @@ static void pair_heads(struct engine *engine, struct channel *channel)
     }
     uint64_t count = MIN(MAX(*sends, 1), MAX(*receives, 1));
     if (!*sends)
-        messages_pair(engine, channel, remove_send(channel, NULL), NULL);
+        messages_pair(engine, channel, remove_send(channel, nullptr), nullptr);
     else if (!(*sends -= count))
-        g_free(remove_send(channel, NULL));
+        g_free(remove_send(channel, nullptr));
     if (!*receives)
-        messages_pair(engine, channel, NULL, remove_receive(channel));
+        messages_pair(engine, channel, nullptr, remove_receive(channel));
     else if (!(*receives -= count))
         g_free(remove_receive(channel));
 }
@@ -118,7 +118,7 @@ void channel_add_send(struct engine *engine, struct channel *channel, struct mes
 
 void channel_withdraw_send(struct channel *channel, struct message *message)
 {
-    struct message *previous = NULL;
+    struct message *previous = nullptr;
     for (struct message *each = channel->sends; each != message; each = each->next)
         previous = each;
     remove_send(channel, previous);
@@ -152,13 +152,13 @@ static bool goes_first(const struct channel *channel, const struct receive *clai
 
 static void unclaim(struct channel *channel, struct receive *receive)
 {
-    struct receive *previous = NULL, **link = &channel->claims;
+    struct receive *previous = nullptr, **link = &channel->claims;
     for (; *link != receive; link = &previous->next)
         previous = *link;
     *link = receive->next;
     if (channel->last_claim == receive)
         channel->last_claim = previous;
-    receive->claimed = NULL;
+    receive->claimed = nullptr;
 }
 
 void channel_add_receive(struct engine *engine, struct channel *channel, struct receive *receive)
@@ -176,18 +176,18 @@ void channel_add_receive(struct engine *engine, struct channel *channel, struct 
 static void finish_channel(struct engine *engine, struct channel *channel)
 {
     while (channel->sends) {
-        struct message *message = remove_send(channel, NULL);
+        struct message *message = remove_send(channel, nullptr);
         if (message->skipped)
             g_free(message);
         else
-            messages_give_up(engine, channel, message, NULL);
+            messages_give_up(engine, channel, message, nullptr);
     }
     while (channel->receives) {
         struct receive *receive = remove_receive(channel);
         if (receive->skipped)
             g_free(receive);
         else if (receive->completion.thread)
-            messages_give_up(engine, channel, NULL, receive);
+            messages_give_up(engine, channel, nullptr, receive);
     }
 }
 
@@ -202,5 +202,5 @@ void channels_finish(struct engine *engine, struct process *receiver)
             channel = next;
         }
     }
-    id_map_clear(&receiver->private->channels, NULL);
+    id_map_clear(&receiver->private->channels, nullptr);
 }

@@ -7,7 +7,7 @@
 
 struct receive {
     struct receive *next;
-    struct call post, completion; /* completion.thread is NULL while it is open */
+    struct call post, completion; /* completion.thread is nullptr while it is open */
     uint64_t place;               /* among the process's posted receives */
     uint64_t bytes;
     uint64_t skipped;        /* if not 0, it stands for that many receives in a pause */
@@ -41,7 +41,7 @@ void channel_claim(struct channel *channel, struct receive *receive);
 /* Gives up on everything that waits for the process. */
 void channels_finish(struct engine *engine, struct process *receiver);
 
-/* messages.c: these take the entries that leave a channel. A partner that is NULL fell into a
+/* messages.c: these take the entries that leave a channel. A partner that is nullptr fell into a
  * pause. The envelope is the channel's. */
 void messages_pair(struct engine *engine, const struct channel *channel, struct message *message,
                    struct receive *receive);

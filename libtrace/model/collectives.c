@@ -11,28 +11,28 @@ struct collective_order {
     uint64_t started[]; /* by each member */
 };
 
-/* NULL for a communicator on which there is nobody to wait for, or after a flaw. */
+/* nullptr for a communicator on which there is nobody to wait for, or after a flaw. */
 static struct collective_order *order_of(struct engine *engine, const struct thread *thread,
                                          uint32_t comm, uint32_t *position)
 {
     if (comm >= engine->model.communicator_count) {
         is_defined(engine, thread, DEF_NONE, "communicator");
-        return NULL;
+        return nullptr;
     }
     struct communicator *communicator = &engine->model.communicators[comm];
     if (communicator->is_self)
-        return NULL;
+        return nullptr;
     *position = communicator_position(communicator, thread);
     if (*position == DEF_NONE) {
         flaw(engine, RULE_COLLECTIVE_MISMATCH, thread, "the rank is no member of communicator %u",
              comm);
-        return NULL;
+        return nullptr;
     }
     if (!communicator->order) {
         communicator->order =
             g_malloc0(sizeof *communicator->order + communicator->size * sizeof(uint64_t));
         for (uint32_t i = 0; i < communicator->size; i++)
-            communicator->order->present += communicator->members[i] != NULL;
+            communicator->order->present += communicator->members[i] != nullptr;
     }
     return communicator->order;
 }
@@ -74,7 +74,7 @@ static struct collective_part *arrive(struct engine *engine, const struct thread
     uint32_t position;
     struct collective_order *order = order_of(engine, thread, what.comm, &position);
     if (what.comm == DEF_NONE || (!order && !engine->model.communicators[what.comm].is_self))
-        return NULL;
+        return nullptr;
     const struct communicator *communicator = &engine->model.communicators[what.comm];
     struct collective *collective =
         order ? find_or_add(communicator, order->started[position], what.operation)
@@ -143,7 +143,7 @@ void collective_request(struct engine *engine, struct thread *thread, uint64_t r
         return;
     struct foreseen_collective what = g_array_index(foreseen, struct foreseen_collective, place);
     struct collective_part *part =
-        what.comm == DEF_NONE ? NULL : arrive(engine, thread, what, false);
+        what.comm == DEF_NONE ? nullptr : arrive(engine, thread, what, false);
     if (part)
         id_map_put(&process->collectives, request, part);
 }
@@ -177,7 +177,7 @@ void collective_skip(struct engine *engine, struct thread *thread, const struct 
 static void finish_communicator(struct engine *engine, const struct communicator *communicator)
 {
     struct collective_order *order = communicator->order;
-    const struct collective *newest = NULL;
+    const struct collective *newest = nullptr;
     size_t cursor = 0;
     for (const struct collective *each; (each = id_map_next(&order->open, &cursor));)
         if (!newest || each->number > newest->number)
@@ -205,7 +205,7 @@ void collectives_finish(struct engine *engine)
         size_t cursor = 0;
         for (struct collective_part *part; (part = id_map_next(open, &cursor));)
             depart(engine, part->start.thread, part);
-        id_map_clear(open, NULL);
+        id_map_clear(open, nullptr);
     }
     for (uint32_t i = 0; i < model->communicator_count; i++)
         if (model->communicators[i].order)

@@ -22,8 +22,8 @@ static void resolve(const struct engine *engine, const struct def_group *group,
         if (group->type == OTF2_GROUP_TYPE_COMM_GROUP)
             id = all && id < all->count ? all->members[id] : OTF2_UNDEFINED_LOCATION;
         uint32_t location = definitions_location_index(engine->model.definitions, id);
-        struct thread *thread = location == DEF_NONE ? NULL : engine->by_location[location];
-        members[i] = thread && !thread->process->missing ? thread : NULL;
+        struct thread *thread = location == DEF_NONE ? nullptr : engine->by_location[location];
+        members[i] = thread && !thread->process->missing ? thread : nullptr;
     }
 }
 
@@ -43,7 +43,7 @@ void communicators_build(struct engine *engine)
 {
     struct model *model = &engine->model;
     const struct definitions *definitions = model->definitions;
-    const struct def_group *groups = definitions->groups.at, *locations_of[UINT8_MAX + 1] = {0};
+    const struct def_group *groups = definitions->groups.at, *locations_of[UINT8_MAX + 1] = {};
     for (uint32_t i = definitions->groups.count; i--;)
         if (groups[i].type == OTF2_GROUP_TYPE_COMM_LOCATIONS)
             locations_of[groups[i].paradigm] = &groups[i];
@@ -60,11 +60,12 @@ void communicators_build(struct engine *engine)
         if (comm->group == DEF_NONE)
             continue;
         const struct def_group *group = &groups[comm->group];
-        const struct def_group *second =
-            comm->is_inter && comm->second_group != DEF_NONE ? &groups[comm->second_group] : NULL;
+        const struct def_group *second = comm->is_inter && comm->second_group != DEF_NONE
+                                             ? &groups[comm->second_group]
+                                             : nullptr;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): there is a group, so no size is 0 */
         if (!second && !shared[comm->group].members)
-            shared[comm->group] = resolve_both(engine, group, NULL, locations_of);
+            shared[comm->group] = resolve_both(engine, group, nullptr, locations_of);
         struct resolved_group resolved =
             second ? resolve_both(engine, group, second, locations_of) : shared[comm->group];
         communicator->paradigm = group->paradigm;
@@ -96,10 +97,10 @@ const struct thread *model_peer(const struct communicator *communicator,
                                 const struct thread *thread, uint32_t peer)
 {
     if (communicator->is_self)
-        return peer == 0 ? thread : NULL;
+        return peer == 0 ? thread : nullptr;
     uint64_t position = peer;
     if (communicator->first_group_size &&
         communicator_position(communicator, thread) < communicator->first_group_size)
         position += communicator->first_group_size;
-    return position < communicator->size ? communicator->members[position] : NULL;
+    return position < communicator->size ? communicator->members[position] : nullptr;
 }

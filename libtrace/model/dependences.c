@@ -6,7 +6,7 @@
 
 static struct moment moment_of(const struct engine *engine, struct ending ending)
 {
-    return (struct moment){ending.thread ? &engine->model.threads[ending.thread - 1] : NULL,
+    return (struct moment){ending.thread ? &engine->model.threads[ending.thread - 1] : nullptr,
                            ending.time};
 }
 
@@ -37,7 +37,7 @@ void dependence_after(struct engine *engine, struct thread *thread, uint64_t id)
     struct process_private *process = thread->process->private;
     struct task *open = id_map_get(&process->tasks, id);
     struct ending ending = open && open->team
-                               ? (struct ending){0}
+                               ? (struct ending){}
                                : history_get(&engine->history, &process->history, id);
     if (!is_known(engine, thread, id, open || ending.tasks))
         return;
@@ -109,7 +109,7 @@ static uint32_t release_successors(struct engine *engine, const struct thread *t
                                    struct task *task, struct ending ending)
 {
     const struct id_list successors = task->successors;
-    task->successors = (struct id_list){0};
+    task->successors = (struct id_list){};
     uint32_t released = 0;
     for (unsigned i = 0; i < successors.count; i++) {
         struct task *successor = (struct task *)(uintptr_t)successors.at[i];

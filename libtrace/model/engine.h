@@ -10,7 +10,7 @@
 
 #define MOST_OBSERVERS 16
 
-/* For each callback, those who have it; a NULL function ends a list that is not full. */
+/* For each callback, those who have it; a nullptr function ends a list that is not full. */
 #define AS_LISTENERS(name, type)                                   \
     struct {                                                       \
         void (*call)(void *, const struct thread *, const type *); \
@@ -68,7 +68,7 @@ static inline bool is_selected(const struct engine *engine, const struct thread 
 /* Unrolled, so that each call has one target, which CPUs predict better. */
 #define TELL_AUDIENCE(audience, name, thread, argument)                               \
     do {                                                                              \
-        __auto_type listeners = (audience)->name;                                     \
+        auto listeners = (audience)->name;                                            \
         _Pragma("GCC unroll 16") for (size_t seat = 0; seat < MOST_OBSERVERS; seat++) \
         {                                                                             \
             if (!listeners[seat].call)                                                \
@@ -88,14 +88,14 @@ static inline struct moment moment_now(const struct engine *engine, const struct
 
 static inline const struct region *innermost_region(const struct thread *thread)
 {
-    return thread->depth ? thread->frames[thread->depth - 1].region : NULL;
+    return thread->depth ? thread->frames[thread->depth - 1].region : nullptr;
 }
 
 ALWAYS_INLINE struct call current_call(const struct engine *engine, const struct thread *thread)
 {
     const struct model *model = &engine->model;
     struct stamp stamp =
-        model->stamp ? model->stamp(model->stamp_context, thread) : (struct stamp){0};
+        model->stamp ? model->stamp(model->stamp_context, thread) : (struct stamp){};
     return (struct call){
         .thread = thread,
         .region = innermost_region(thread),
@@ -227,7 +227,7 @@ void collectives_finish(struct engine *engine);
 
 /* devices.c */
 void device_launch(struct engine *engine, struct thread *thread, uint64_t id);
-/* `region` is NULL for a copy. */
+/* `region` is nullptr for a copy. */
 void device_begin(struct engine *engine, struct thread *stream, const struct region *region,
                   const struct event *event);
 void device_end(struct engine *engine, struct thread *stream);

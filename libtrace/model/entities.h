@@ -45,7 +45,7 @@ struct region {
     uint32_t index; /* in model->regions and in the definitions */
     enum region_kind kind;
     enum state state;                       /* of a thread whose innermost region this is */
-    const struct construct_info *construct; /* NULL unless it is a known OpenMP construct */
+    const struct construct_info *construct; /* nullptr unless it is a known OpenMP construct */
     uint32_t label;                         /* for the label channel, or 0 */
     uint32_t line;
     const char *name, *file, *function; /* "" where unknown */
@@ -57,7 +57,7 @@ struct process {
     uint32_t index, rank; /* processes are sorted by rank; missing ranks leave gaps in `rank` */
     uint32_t group, node; /* the location group, and its system tree node or DEF_NONE */
     const char *name, *host;
-    const char *cut; /* why recording ended early, or NULL */
+    const char *cut; /* why recording ended early, or nullptr */
     uint64_t clock_error, records, record_cost;
     struct thread *threads; /* CPU threads first, the main thread leading; then streams, metrics */
     uint32_t thread_count;
@@ -80,7 +80,7 @@ enum thread_kind {
 
 /* What a thread is doing, with the top of each of its three channels. */
 struct status {
-    const struct region *region; /* the innermost, or NULL */
+    const struct region *region; /* the innermost, or nullptr */
     uint64_t task;               /* id of the running explicit task, or 0 */
     uint32_t label;              /* see model_label(); 0 for none */
     uint32_t cpu;                /* where it was last seen, or NO_CPU */
@@ -109,7 +109,7 @@ struct thread {
     uint32_t depth;
     uint32_t index; /* in model->threads */
     struct process *process;
-    struct task *task; /* the running one, implicit or explicit; never NULL */
+    struct task *task; /* the running one, implicit or explicit; never nullptr */
     enum thread_kind kind;
     uint32_t number; /* what users call it: its index in the process, which can have gaps */
     /* Private. */
@@ -129,7 +129,7 @@ struct thread {
     const char *name, *binding;
 };
 
-/* A place in the run. `thread` is NULL if there is none. */
+/* A place in the run. `thread` is nullptr if there is none. */
 struct moment {
     const struct thread *thread;
     uint64_t time;
@@ -140,7 +140,7 @@ struct team {
     bool is_league;
     uint32_t size, level;
     struct moment fork;
-    const struct region *region; /* NULL until a member has entered it */
+    const struct region *region; /* nullptr until a member has entered it */
     /* Its explicit tasks that wait for predecessors, for a fulfil, and that drive a device. */
     uint32_t blocked, detached, offloaded;
     void *note; /* for the wait state analysis, which frees it in `team_gone` */
@@ -161,9 +161,9 @@ enum task_outcome {
 struct task {
     uint64_t id; /* unique in the process; 0 for an implicit task */
     struct team *team;
-    struct task *parent;       /* NULL for an implicit or adopted task */
-    const struct region *type; /* where it was created; may be NULL */
-    const struct region *body; /* the region it runs in; NULL until it has started */
+    struct task *parent;       /* nullptr for an implicit or adopted task */
+    const struct region *type; /* where it was created; may be nullptr */
+    const struct region *body; /* the region it runs in; nullptr until it has started */
     uint32_t flags;            /* enum task_flag */
     uint32_t label;
     uint32_t member; /* of an implicit task: the thread number, or the team number in a league */
@@ -198,7 +198,7 @@ struct communicator {
     OTF2_Paradigm paradigm;
     bool is_self;
     uint32_t size;
-    /* A thread of each member, for MPI the main one; NULL for one that the archive lacks. */
+    /* A thread of each member, for MPI the main one; nullptr for one that the archive lacks. */
     struct thread *const *members;
     /* Private. */
     struct id_map *positions;  /* process index to position + 1, filled on demand */
@@ -214,8 +214,8 @@ struct stamp {
 
 /* A call in which something happened to a message, a collective or a device. */
 struct call {
-    const struct thread *thread; /* NULL if it was not recorded */
-    const struct region *region; /* may be NULL */
+    const struct thread *thread; /* nullptr if it was not recorded */
+    const struct region *region; /* may be nullptr */
     uint64_t begin;              /* of the call */
     uint64_t time;               /* of the record in it */
     uint64_t task, team;
@@ -236,7 +236,7 @@ struct message {
     uint32_t tag;
     uint64_t bytes;
     const struct communicator *communicator;
-    const struct process *sender, *receiver; /* NULL for a rank that the archive lacks */
+    const struct process *sender, *receiver; /* nullptr for a rank that the archive lacks */
     struct call send;
     struct call send_end; /* the call that completed the send; `time` is when it returned */
     struct call post;     /* of the receive */
@@ -277,9 +277,9 @@ struct device_operation {
     uint64_t id; /* unique in the process; 0 in other tools' archives */
     enum device_operation_kind kind;
     const struct thread *stream;
-    const struct region *region; /* NULL for a copy */
+    const struct region *region; /* nullptr for a copy */
     uint64_t begin, end;
-    struct call launch; /* its `region` is the target construct; `thread` is NULL if unknown */
+    struct call launch; /* its `region` is the target construct; `thread` is nullptr if unknown */
     uint64_t task;      /* the explicit task that issued it, or 0 */
     uint64_t bytes, host_address;
     uint32_t mode, teams, threads; /* of a kernel; see kernel_mode_name() */
@@ -293,7 +293,7 @@ const char *kernel_mode_name(uint32_t mode);
 
 /* One stretch in which a thread had a lock. */
 struct hold {
-    const struct thread *thread; /* NULL for none */
+    const struct thread *thread; /* nullptr for none */
     const struct region *region; /* where it took the lock */
     uint64_t task, begin, end;
 };

@@ -98,7 +98,7 @@ static void read_one_sided(struct engine *engine, struct thread *thread, const s
         return;
     }
     if (event->kind != EVENT_RMA_COMPLETE)
-        device_begin(engine, thread, NULL, event);
+        device_begin(engine, thread, nullptr, event);
     else if (thread->operation && !thread->operation->region)
         device_end(engine, thread);
     else
@@ -276,7 +276,7 @@ static bool run_stream(struct engine *engine, struct stream *stream)
     for (unsigned batches = 1; !engine->error; batches++) {
         const struct batch *batch = stream_next(stream, &engine->error);
         if (!batch || !batch->count)
-            return batch != NULL;
+            return batch != nullptr;
         if (!run_batch(engine, batch))
             return false;
         if (engine->history.error)
@@ -308,8 +308,8 @@ bool model_run(struct model *model, GError **error)
     struct engine *engine = (struct engine *)model;
     struct grouping grouping;
     struct stream *stream =
-        stream_open(model->archive, NULL, model->thread_count,
-                    group_by_process(engine, &grouping) ? &grouping : NULL, true, error);
+        stream_open(model->archive, nullptr, model->thread_count,
+                    group_by_process(engine, &grouping) ? &grouping : nullptr, true, error);
     if (!stream)
         return false;
     window_choose_audiences(engine);

@@ -87,9 +87,9 @@ struct foresight *foresight_gather(struct model *model, const struct process *pr
         locations[i] = process->threads[i].location;
     qsort(locations, process->thread_count, sizeof *locations, ascending);
 
-    GError *error = NULL;
+    GError *error = nullptr;
     struct stream *stream =
-        stream_open(model->archive, locations, process->thread_count, NULL, false, &error);
+        stream_open(model->archive, locations, process->thread_count, nullptr, false, &error);
     for (const struct batch *batch;
          stream && (batch = stream_next(stream, &error)) && batch->count;)
         for (unsigned i = 0; i < batch->count; i++)
@@ -97,8 +97,8 @@ struct foresight *foresight_gather(struct model *model, const struct process *pr
     g_clear_pointer(&stream, stream_close);
     if (error)
         model_abort(model, error);
-    id_map_clear(&scan->receives, NULL);
-    id_map_clear(&scan->collectives, NULL);
+    id_map_clear(&scan->receives, nullptr);
+    id_map_clear(&scan->collectives, nullptr);
     return foresight;
 }
 

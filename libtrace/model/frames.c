@@ -98,7 +98,7 @@ void frame_pop(struct engine *engine, struct thread *thread, bool interrupted)
 static void inherit_channels(const struct thread *thread, struct frame *frame)
 {
     const struct region *region = frame->region;
-    const struct frame *outer = thread->depth > 1 ? frame - 1 : NULL;
+    const struct frame *outer = thread->depth > 1 ? frame - 1 : nullptr;
     frame->label = region->label;
     if (!frame->label && outer && thread->depth - 1 > thread->task->base)
         frame->label = outer->label;

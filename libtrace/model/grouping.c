@@ -16,7 +16,7 @@ static bool is_local(enum parameter parameter)
 /* Returns how many groups there are. */
 static uint32_t number_groups(const struct model *model, uint32_t *group_of)
 {
-    struct id_map numbers = {0};
+    struct id_map numbers = {};
     for (const struct thread *each = model->threads; each < model->threads + model->thread_count;
          each++) {
         uint32_t key = model->keeps_nodes_together ? each->process->node : each->process->index;
@@ -25,7 +25,7 @@ static uint32_t number_groups(const struct model *model, uint32_t *group_of)
         group_of[each->location] = GPOINTER_TO_UINT(id_map_get(&numbers, key)) - 1;
     }
     uint32_t count = (uint32_t)numbers.count;
-    id_map_clear(&numbers, NULL);
+    id_map_clear(&numbers, nullptr);
     return count;
 }
 

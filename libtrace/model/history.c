@@ -8,7 +8,7 @@
 #define NOT_IN_FILE UINT64_MAX
 
 struct history_page {
-    struct ending *endings; /* NULL while the page is only in the file */
+    struct ending *endings; /* nullptr while the page is only in the file */
     uint64_t offset;
     bool changed;
 };
@@ -86,7 +86,7 @@ struct ending history_get(struct history *history, const struct id_map *pages, u
     enter_pending(history);
     struct history_page *page = id_map_get(pages, id / PAGE_ENDINGS);
     if (!page)
-        return (struct ending){0};
+        return (struct ending){};
     if (!page->endings)
         load(history, page);
     return page->endings[id % PAGE_ENDINGS];

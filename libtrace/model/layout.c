@@ -41,7 +41,7 @@ static void read_process_property(const struct definitions *definitions, struct 
         process->record_cost = property->value.uint64;
 }
 
-/* The group that lists all locations of a paradigm, or NULL. */
+/* The group that lists all locations of a paradigm, or nullptr. */
 static const struct def_group *locations_of(const struct definitions *definitions,
                                             OTF2_Paradigm paradigm)
 {
@@ -50,7 +50,7 @@ static const struct def_group *locations_of(const struct definitions *definition
         if (group->type == OTF2_GROUP_TYPE_COMM_LOCATIONS && group->paradigm == paradigm)
             return group;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* One for each location group and one for locations without any, with ranks where they are known.
@@ -215,7 +215,7 @@ void layout_build(struct engine *engine)
     read_thread_properties(engine);
 
     g_autofree char *ranks = archive_property(model->archive, PROPERTY_RANKS);
-    model->ranks = ranks ? (uint32_t)MIN(g_ascii_strtoull(ranks, NULL, 10), INT32_MAX) : 0;
+    model->ranks = ranks ? (uint32_t)MIN(g_ascii_strtoull(ranks, nullptr, 10), INT32_MAX) : 0;
     if (model->process_count)
         model->ranks = MAX(model->ranks, model->processes[model->process_count - 1].rank + 1);
 }

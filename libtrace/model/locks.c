@@ -17,7 +17,7 @@ static void end_hold(struct lock *lock, uint64_t now)
 {
     lock->last = lock->open;
     lock->last.end = now;
-    lock->open.thread = NULL;
+    lock->open.thread = nullptr;
     /* A hold is recent for as long again as it lasted. */
     if (now - MIN(lock->last.begin, lock->longest.end) >= lock->longest.end - lock->longest.begin)
         lock->longest = lock->last;

@@ -114,12 +114,12 @@ void messages_give_up(struct engine *engine, const struct channel *channel, stru
                 other->rank, channel->tag);
     enum message_fate fate = paused ? MESSAGE_PAUSED : MESSAGE_UNMATCHED;
     if (receive)
-        deliver(engine, channel, NULL, receive, fate);
+        deliver(engine, channel, nullptr, receive, fate);
     else
         settle(engine, message, engine->stopped_early && other ? MESSAGE_OUTSIDE : fate);
 }
 
-/* Fills in communicator, sender, receiver and tag. The peer is NULL if the archive lacks it. */
+/* Fills in communicator, sender, receiver and tag. The peer is nullptr if the archive lacks it. */
 static bool address(struct engine *engine, const struct thread *thread, struct envelope envelope,
                     bool sends, struct channel *result)
 {
@@ -129,7 +129,7 @@ static bool address(struct engine *engine, const struct thread *thread, struct e
     if (envelope.peer >= (communicator->is_self ? 1 : communicator->size))
         return is_defined(engine, thread, DEF_NONE, "rank");
     const struct thread *peer = model_peer(communicator, thread, envelope.peer);
-    const struct process *other = peer ? peer->process : NULL;
+    const struct process *other = peer ? peer->process : nullptr;
     result->communicator = communicator;
     result->sender = sends ? thread->process : other;
     result->receiver = sends ? other : thread->process;
@@ -191,7 +191,7 @@ void message_send(struct engine *engine, struct thread *thread, const struct eve
     if (envelope.receiver)
         channel_add_send(engine, channel_at(&envelope), message);
     else
-        messages_give_up(engine, &envelope, message, NULL);
+        messages_give_up(engine, &envelope, message, nullptr);
     if (event->kind == EVENT_SEND) {
         finish_with_call(engine, thread, message);
         return;
@@ -257,7 +257,7 @@ static bool forget_receive(struct process_private *process, uint64_t request)
     struct receive *receive = id_map_take(&process->receives, request);
     process->receives_done += receive && receive->place == process->receives_done;
     g_free(receive);
-    return receive != NULL;
+    return receive != nullptr;
 }
 
 void message_post(struct engine *engine, struct thread *thread, uint64_t request)
@@ -290,7 +290,7 @@ static struct receive *complete_request(struct engine *engine, struct thread *th
     struct receive *receive = id_map_get(&process->receives, request);
     if (!receive) {
         report_unknown(engine, thread, request);
-        return NULL;
+        return nullptr;
     }
     if (receive->place == process->receives_done)
         process->receives_done++;
@@ -313,7 +313,7 @@ void message_receive(struct engine *engine, struct thread *thread, const struct 
             forget_receive(thread->process->private, request);
         return;
     }
-    struct receive *receive = has_request ? complete_request(engine, thread, request) : NULL;
+    struct receive *receive = has_request ? complete_request(engine, thread, request) : nullptr;
     if (!receive) {
         note_messenger(thread);
         receive = receive_at_once(engine, thread);
@@ -324,7 +324,7 @@ void message_receive(struct engine *engine, struct thread *thread, const struct 
     if (receive->is_paired)
         deliver(engine, &envelope, receive->message, receive, MESSAGE_PAUSED);
     else if (!envelope.sender)
-        messages_give_up(engine, &envelope, NULL, receive);
+        messages_give_up(engine, &envelope, nullptr, receive);
     else if (!receive->is_queued)
         channel_add_receive(engine, channel_at(&envelope), receive);
 } /* NOLINT(clang-analyzer-unix.Malloc): a queued receive belongs to its channel */

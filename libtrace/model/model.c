@@ -24,12 +24,12 @@ struct model *model_open(const char *anchor, GError **error)
 {
     struct archive_reader *archive = archive_open(anchor, error);
     if (!archive)
-        return NULL;
+        return nullptr;
     g_autofree char *format = archive_property(archive, PROPERTY_FORMAT);
     struct engine *engine = g_new0(struct engine, 1);
     engine->model = (struct model){.archive = archive,
                                    .definitions = archive->definitions,
-                                   .is_weft = format != NULL,
+                                   .is_weft = format != nullptr,
                                    .to = UINT64_MAX};
     engine->labels = g_ptr_array_new();
     engine->label_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -56,7 +56,7 @@ void model_close(struct model *model)
         g_free(model->threads[i].frames);
     for (uint32_t i = 0; i < model->communicator_count; i++)
         if (model->communicators[i].positions)
-            id_map_clear(model->communicators[i].positions, NULL);
+            id_map_clear(model->communicators[i].positions, nullptr);
     flaws_clear(&model->flaws);
     g_free(model->processes);
     g_free(model->threads);

@@ -132,7 +132,7 @@ const char *model_label(const struct model *model, uint32_t label);
 /* Which of weft's parameters a PARAMETER event has, or PARAMETER_COUNT. */
 enum parameter model_parameter(const struct model *model, const struct event *event);
 
-/* The member that `thread` means by a peer or root, or NULL. */
+/* The member that `thread` means by a peer or root, or nullptr. */
 const struct thread *model_peer(const struct communicator *communicator,
                                 const struct thread *thread, uint32_t peer);
 

@@ -1,6 +1,6 @@
 #include "libtrace/model/recycling.h"
 
-_Thread_local void *recycled[MOST_RECYCLED_WORDS + 1];
+thread_local void *recycled[MOST_RECYCLED_WORDS + 1];
 
 void recycling_clear(void)
 {

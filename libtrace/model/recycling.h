@@ -10,7 +10,7 @@
 #define MOST_RECYCLED_WORDS 64
 
 /* For each size in words, a list that is linked through the first. */
-extern _Thread_local void *recycled[MOST_RECYCLED_WORDS + 1];
+extern thread_local void *recycled[MOST_RECYCLED_WORDS + 1];
 
 #define RECYCLED_LIKE(object)                                                      \
     __extension__({                                                                \
@@ -20,11 +20,11 @@ extern _Thread_local void *recycled[MOST_RECYCLED_WORDS + 1];
     })
 
 /* Fills the memory in place, since a copy would have to wait for the stores that it reads. */
-#define NEW(type, ...)                                                          \
-    __extension__({                                                             \
-        type *made = recycling_take(RECYCLED_LIKE((type *)NULL), sizeof(type)); \
-        *made = (type){__VA_ARGS__};                                            \
-        made;                                                                   \
+#define NEW(type, ...)                                                             \
+    __extension__({                                                                \
+        type *made = recycling_take(RECYCLED_LIKE((type *)nullptr), sizeof(type)); \
+        *made = (type){__VA_ARGS__};                                               \
+        made;                                                                      \
     })
 
 #define RECYCLE(object) recycling_put(RECYCLED_LIKE(object), object)

@@ -27,11 +27,11 @@ static const struct construct_info *construct_by_role(OTF2_RegionRole role)
     if (role == OTF2_REGION_ROLE_TASK_WAIT)
         return &constructs[CONSTRUCT_TASKWAIT];
     if (role == OTF2_REGION_ROLE_CODE || role == OTF2_REGION_ROLE_WRAPPER)
-        return NULL;
+        return nullptr;
     for (const struct construct_info *row = constructs; row < constructs + CONSTRUCT_COUNT; row++)
         if (row->role == role)
             return row;
-    return NULL;
+    return nullptr;
 }
 
 static void classify_openmp(struct engine *engine, struct region *region, const char *canonical)

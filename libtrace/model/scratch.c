@@ -13,7 +13,7 @@ bool scratch_write(struct scratch *scratch, const void *data, size_t size, uint6
                    GError **error)
 {
     if (!scratch->is_open) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "weft-XXXXXX", NULL);
+        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "weft-XXXXXX", nullptr);
         scratch->descriptor = g_mkstemp(path);
         if (scratch->descriptor < 0)
             return scratch_failed(error);

@@ -25,7 +25,7 @@ static uint64_t key_of(struct engine *engine, const struct thread *thread,
         return ((uint64_t)event->ref << 44 ^ task_id(event->peer, event->tag)) & ~JOIN_ID_BIT;
     const struct thread *creator =
         event->ref == DEF_NONE
-            ? NULL
+            ? nullptr
             : model_peer(&engine->model.communicators[event->ref], thread, event->peer);
     if (!creator)
         flaw(engine, RULE_UNDEFINED_REFERENCE, thread, "a task's creator is not in its team");
@@ -52,7 +52,7 @@ static struct task *parent_of(const struct thread *thread, const struct event *e
             for (struct task *task = process->threads[i].task; task; task = task->below)
                 if (!task->id && task->team == thread->task->team)
                     return task;
-    return NULL;
+    return nullptr;
 }
 
 static void count_creation(struct thread *thread, uint64_t id)
@@ -81,7 +81,7 @@ void task_create(struct engine *engine, struct thread *thread, const struct even
     account_work(engine, thread);
     struct task *creator = thread->task;
     uint32_t flags = (uint32_t)event_attribute(event, ATTRIBUTE_TASK_FLAGS);
-    struct task *parent = flags & TASK_ADOPTED ? NULL : parent_of(thread, event);
+    struct task *parent = flags & TASK_ADOPTED ? nullptr : parent_of(thread, event);
     struct moment now = moment_now(engine, thread);
     struct task *task = NEW(struct task, .id = id, .key = key, .team = creator->team,
                             .parent = parent, .type = innermost_region(thread), .flags = flags,
@@ -100,7 +100,7 @@ static void unhost(struct engine *engine, struct thread *thread)
     struct task *task = thread->task;
     account_work(engine, thread);
     thread->task = task->below;
-    task->host = NULL;
+    task->host = nullptr;
     task_release(engine, task);
 }
 
@@ -185,7 +185,7 @@ void task_switch(struct engine *engine, struct thread *thread, const struct even
         else
             misuse(engine, thread, key, "runs before its creation or after its completion");
     } else {
-        uncover(engine, thread, NULL);
+        uncover(engine, thread, nullptr);
     }
     status_refresh(engine, thread);
 }
@@ -207,7 +207,7 @@ static void end_body(struct engine *engine, struct task *task)
 void task_mark(struct engine *engine, struct thread *thread, enum parameter mark, uint64_t id)
 {
     struct process_private *process = thread->process->private;
-    struct task *task = id & JOIN_ID_BIT ? NULL : id_map_get(&process->tasks, id);
+    struct task *task = id & JOIN_ID_BIT ? nullptr : id_map_get(&process->tasks, id);
     if (!task) {
         /* The event of a cancelled task may be fulfilled after the task is gone. */
         if (mark != PARAMETER_FULFILLED ||
@@ -235,7 +235,7 @@ static void end_task(struct engine *engine, const struct thread *thread, struct 
     struct team *team = task->team;
     end_body(engine, task);
     task->outcome = outcome;
-    team->detached -= task->detached.thread != NULL;
+    team->detached -= task->detached.thread != nullptr;
     team->offloaded -= task->started.thread && task->flags & TASK_TARGET;
     team->blocked -= !task->started.thread && task->waiting_for;
     team->depth = MAX(team->depth, task->depth);
@@ -302,5 +302,5 @@ void tasks_finish(struct engine *engine, struct process *process)
                 task->id);
         end_task(engine, task->created.thread, task, TASK_UNFINISHED);
     }
-    id_map_clear(tasks, NULL);
+    id_map_clear(tasks, nullptr);
 }

@@ -117,13 +117,13 @@ static uint32_t member_number(const struct communicator *communicator, const str
 
 static struct team *find_fork(struct engine *engine, const struct thread *forker, uint32_t comm)
 {
-    for (struct team *team = forker ? forker->forked : NULL; team; team = team->outer_fork) {
+    for (struct team *team = forker ? forker->forked : nullptr; team; team = team->outer_fork) {
         if (team->comm == DEF_NONE)
             set_members(engine, team, comm);
         if (team->comm == comm)
-            return team->begun < team->size ? team : NULL;
+            return team->begun < team->size ? team : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 void team_begin(struct engine *engine, struct thread *thread, const struct event *event)
@@ -134,7 +134,7 @@ void team_begin(struct engine *engine, struct thread *thread, const struct event
     uint32_t member = member_number(communicator, thread);
     struct team *team =
         member == DEF_NONE
-            ? NULL
+            ? nullptr
             : find_fork(engine, member ? communicator->members[0] : thread, event->ref);
     if (!team) {
         flaw(engine, RULE_TEAM_INCOMPLETE, thread, "%s",

@@ -7,7 +7,7 @@
 static GArray **index_of(Dwfl_Module *module)
 {
     void **own_data;
-    dwfl_module_info(module, &own_data, NULL, NULL, NULL, NULL, NULL, NULL);
+    dwfl_module_info(module, &own_data, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
     return (GArray **)own_data;
 }
 
@@ -24,7 +24,8 @@ static GArray *list_functions(Dwfl_Module *module)
     for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
         GElf_Sym symbol;
         GElf_Addr address;
-        const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+        const char *name =
+            dwfl_module_getsym_info(module, i, &symbol, &address, nullptr, nullptr, nullptr);
         if (!name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF ||
             GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;
@@ -53,7 +54,7 @@ const struct function *function_at(Dwfl_Module *module, uint64_t address)
     }
     return after && address - functions[after - 1].address < functions[after - 1].size
                ? &functions[after - 1]
-               : NULL;
+               : nullptr;
 }
 
 void functions_forget(Dwfl_Module *module)

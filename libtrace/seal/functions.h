@@ -10,7 +10,7 @@ struct function {
     int precedence; /* among the names of one address */
 };
 
-/* NULL unless the address lies within a function that has a symbol. */
+/* nullptr unless the address lies within a function that has a symbol. */
 const struct function *function_at(Dwfl_Module *module, uint64_t address);
 /* Due before the module's end. */
 void functions_forget(Dwfl_Module *module);

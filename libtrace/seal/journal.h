@@ -4,7 +4,7 @@
 #include "libtrace/journal/launch.h"
 #include "libtrace/journal/reader.h"
 
-/* `launch` is followed by its CPUs, and may be NULL. `directory` holds no archive yet. */
+/* `launch` is followed by its CPUs, and may be nullptr. `directory` holds no archive yet. */
 MUST_CHECK bool seal_journal(const struct journal *journal, const struct launch_header *launch,
                              const char *directory, GError **error);
 

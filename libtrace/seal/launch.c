@@ -11,12 +11,12 @@
 
 struct launch_header *launch_read_header(const char *folder, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, LAUNCH_FILE, NULL);
-    g_autofree char *bytes = NULL;
+    g_autofree char *path = g_build_filename(folder, LAUNCH_FILE, nullptr);
+    g_autofree char *bytes = nullptr;
     size_t size = 0;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        !g_file_get_contents(path, &bytes, &size, NULL) || size < sizeof(struct launch_header))
-        return NULL;
+        !g_file_get_contents(path, &bytes, &size, nullptr) || size < sizeof(struct launch_header))
+        return nullptr;
     struct launch_header *header = (void *)bytes;
     if (memcmp(header->magic, LAUNCH_MAGIC, sizeof header->magic) != 0)
         fail(error, "%s: not a launch file of weft", path);
@@ -29,7 +29,7 @@ struct launch_header *launch_read_header(const char *folder, GError **error)
         header->scratch[PATH_MAX - 1] = '\0';
         return (struct launch_header *)g_steal_pointer(&bytes);
     }
-    return NULL;
+    return nullptr;
 }
 
 GPtrArray *launch_list_journals(const char *folder)
@@ -43,8 +43,8 @@ static enum process_state state_of_journals(const char *folder, int patience)
     g_autoptr(GPtrArray) paths = launch_list_journals(folder);
     enum process_state all = PROCESS_DEAD;
     for (unsigned i = 0; i < paths->len && all != PROCESS_ALIVE; i++) {
-        struct journal_header header = {0};
-        (void)!journal_read_header(paths->pdata[i], &header, NULL);
+        struct journal_header header = {};
+        (void)!journal_read_header(paths->pdata[i], &header, nullptr);
         enum process_state state =
             process_state(header.origin.pid_space, header.origin.pid, patience);
         all = state == PROCESS_DEAD ? all : state;
@@ -96,7 +96,7 @@ static void choose_journals(struct launch *launch)
 {
     GPtrArray *journals = launch->journals;
     g_ptr_array_sort_with_data(journals, by_importance, launch->header);
-    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ranks = g_hash_table_new(nullptr, nullptr);
     for (unsigned i = 0; i < journals->len;) {
         const struct journal *best = journals->pdata[0], *journal = journals->pdata[i];
         const struct journal_origin *origin = &journal->header.origin;
@@ -114,13 +114,13 @@ static void choose_journals(struct launch *launch)
 /* The path comes from a file, and weft removes what it finds there. */
 static bool is_own_scratch(const char *scratch, const char *folder)
 {
-    g_autofree char *prefix = g_strconcat("weft-", basename(folder), ".", NULL);
+    g_autofree char *prefix = g_strconcat("weft-", basename(folder), ".", nullptr);
     return g_str_has_prefix(basename(scratch), prefix) && g_file_test(scratch, G_FILE_TEST_IS_DIR);
 }
 
 bool launch_load(struct launch *launch, const char *folder, GError **error)
 {
-    g_autoptr(GError) unsound = NULL;
+    g_autoptr(GError) unsound = nullptr;
     *launch = (struct launch){
         .folder = g_strdup(folder),
         .header = launch_read_header(folder, &unsound),
@@ -162,7 +162,7 @@ void launch_clear(struct launch *launch)
     g_free(launch->header);
     g_clear_pointer(&launch->journals, g_ptr_array_unref);
     g_clear_pointer(&launch->left_out, g_ptr_array_unref);
-    *launch = (struct launch){0};
+    *launch = (struct launch){};
 }
 
 bool launch_declare_over(const struct launch *launch, GError **error)
@@ -172,8 +172,9 @@ bool launch_declare_over(const struct launch *launch, GError **error)
                     launch->folder, SILENCE_SECONDS);
     if (launch->state == LAUNCH_OVER)
         return true;
-    g_autofree char *path = g_build_filename(launch->folder, LAUNCH_FILE, NULL);
-    struct launch_header header = {.magic = LAUNCH_MAGIC, .format = JOURNAL_FORMAT};
+    g_autofree char *path = g_build_filename(launch->folder, LAUNCH_FILE, nullptr);
+    struct launch_header header = {.format = JOURNAL_FORMAT};
+    memcpy(header.magic, LAUNCH_MAGIC, sizeof header.magic);
     if (launch->header)
         header = *launch->header;
     header.is_over = OVER_BY_DECLARATION;

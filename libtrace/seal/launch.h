@@ -12,7 +12,7 @@ enum launch_state {
 
 struct launch {
     char *folder;
-    struct launch_header *header; /* followed by its CPUs; NULL if the file is missing */
+    struct launch_header *header; /* followed by its CPUs; nullptr if the file is missing */
     enum launch_state state;
     bool has_scratch;    /* the journals are the originals on the scratch disk */
     GPtrArray *journals; /* open; of the traced program, one for each rank */
@@ -20,7 +20,7 @@ struct launch {
     bool is_guess;       /* one of those may have been the program that the user meant */
 };
 
-/* NULL if the file is missing or not yet written, and with `error` set if it is unsound. */
+/* nullptr if the file is missing or not yet written, and with `error` set if it is unsound. */
 struct launch_header *launch_read_header(const char *folder, GError **error);
 
 /* The paths of the journals in a folder. */

@@ -26,7 +26,7 @@ void places_free(struct places *places)
 {
     id_map_clear(&places->objects, (GDestroyNotify)object_file_free);
     id_map_clear(&places->sites, site_free);
-    id_map_clear(&places->regions, NULL);
+    id_map_clear(&places->regions, nullptr);
     g_free(places);
 }
 
@@ -57,7 +57,7 @@ struct object_file *seal_site_object(struct sealer *sealer, site_id id, uint64_t
 {
     const struct site *site = id_map_get(&sealer->places->sites, id);
     *offset = site ? site->offset : 0;
-    return site ? site->object : NULL;
+    return site ? site->object : nullptr;
 }
 
 const struct place *seal_place(struct sealer *sealer, site_id id)
@@ -114,9 +114,10 @@ G_GNUC_NO_INLINE uint32_t seal_define_construct(struct sealer *sealer, enum cons
     const struct place *place = seal_place(sealer, site);
     g_autofree char *file = g_path_get_basename(place->file);
     g_autofree char *at = place->line ? g_strdup_printf(" @%s:%u", file, place->line)
-                                      : g_strconcat(*place->file ? " @" : "", place->file, NULL);
-    g_autofree char *name = g_strconcat(construct->name, at, NULL);
-    g_autofree char *canonical_name = g_strconcat(construct->name, construct->qualifier, at, NULL);
+                                      : g_strconcat(*place->file ? " @" : "", place->file, nullptr);
+    g_autofree char *name = g_strconcat(construct->name, at, nullptr);
+    g_autofree char *canonical_name =
+        g_strconcat(construct->name, construct->qualifier, at, nullptr);
     uint32_t region = seal_define_region(sealer, name, canonical_name, construct->role,
                                          OTF2_PARADIGM_OPENMP, place);
     seal_cache_region(sealer, id, 0, site, region);

@@ -36,7 +36,7 @@ void replay_free(struct replay *replay)
 {
     for (unsigned i = 0; i < replay->lane_count; i++)
         journal_cursor_release(&replay->lanes[i].cursor);
-    id_map_clear(&replay->threads, NULL);
+    id_map_clear(&replay->threads, nullptr);
     g_free(replay->lanes);
     g_free(replay->heap);
     g_free(replay);
@@ -136,7 +136,7 @@ static inline uint64_t end_of_privacy(const struct seal_thread *thread)
 {
     if (thread->locks_held || thread->sealer->is_paused)
         return 0;
-    const struct seal_lane *leader = thread->leader ? thread->leader->lane : NULL;
+    const struct seal_lane *leader = thread->leader ? thread->leader->lane : nullptr;
     return leader && !leader->has_ended ? leader->turn : UINT64_MAX;
 }
 
@@ -162,7 +162,7 @@ void seal_keep_in_step(struct sealer *sealer)
 const struct record *seal_next_record(const struct seal_thread *thread)
 {
     const struct seal_lane *lane = thread->lane;
-    return lane && !lane->has_ended ? &lane->cursor.record : NULL;
+    return lane && !lane->has_ended ? &lane->cursor.record : nullptr;
 }
 
 ALWAYS_INLINE bool advance(struct sealer *sealer, struct seal_lane *lane)

@@ -5,7 +5,7 @@
 
 struct seal_lane {
     struct journal_cursor cursor;
-    struct seal_thread *thread; /* the one that uses the lane at this point, or NULL */
+    struct seal_thread *thread; /* the one that uses the lane at this point, or nullptr */
     uint64_t turn;              /* its record's ticks, or later if that has been postponed */
     uint64_t records;           /* sealed so far */
     uint64_t postponed;         /* the number of the record that `postponements` counts for */

@@ -17,16 +17,16 @@
 #define NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-"
 
 /* The anchor comes last, since it makes the rest an archive. */
-static const char *const archive_parts[] = {"traces", "traces.def", ARCHIVE_ANCHOR, NULL};
+static const char *const archive_parts[] = {"traces", "traces.def", ARCHIVE_ANCHOR, nullptr};
 
 static unsigned number_of(const char *job)
 {
-    return (unsigned)strtoul(job, NULL, 10);
+    return (unsigned)strtoul(job, nullptr, 10);
 }
 
 static unsigned latest_run(const char *directory)
 {
-    g_autofree char *claims = g_build_filename(directory, CLAIMS, NULL);
+    g_autofree char *claims = g_build_filename(directory, CLAIMS, nullptr);
     g_autoptr(GPtrArray) paths = folder_list(claims, "[1-9]*");
     unsigned latest = 0;
     for (unsigned i = 0; i < paths->len; i++)
@@ -51,7 +51,7 @@ static char *aside_folder(const char *directory, const char *job)
     g_autofree char *name = is_claimed(directory, job)
                                 ? g_strdup_printf("%u", number_of(job))
                                 : g_strcanon(g_strndup(job, 64), NAME_LETTERS, '_');
-    return g_strconcat(directory, "/" EARLIER_PREFIX, name, NULL);
+    return g_strconcat(directory, "/" EARLIER_PREFIX, name, nullptr);
 }
 
 static char *rank_folder(const char *directory, uint32_t rank)
@@ -59,12 +59,12 @@ static char *rank_folder(const char *directory, uint32_t rank)
     return g_strdup_printf("%s/rank-%u", directory, rank);
 }
 
-/* NULL unless weft has written an archive there. */
+/* nullptr unless weft has written an archive there. */
 static char *job_of_archive(const char *folder)
 {
-    g_autofree char *anchor = g_build_filename(folder, ARCHIVE_ANCHOR, NULL);
+    g_autofree char *anchor = g_build_filename(folder, ARCHIVE_ANCHOR, nullptr);
     return g_file_test(folder, G_FILE_TEST_IS_SYMLINK)
-               ? NULL
+               ? nullptr
                : archive_peek_property(anchor, PROPERTY_JOB);
 }
 
@@ -77,8 +77,8 @@ bool runs_has_archive(const char *directory, const char *job, uint32_t rank)
 
 static bool move_entry(const char *from, const char *to, const char *name)
 {
-    g_autofree char *source = g_build_filename(from, name, NULL);
-    g_autofree char *target = g_build_filename(to, name, NULL);
+    g_autofree char *source = g_build_filename(from, name, nullptr);
+    g_autofree char *target = g_build_filename(to, name, nullptr);
     return rename(source, target) == 0;
 }
 
@@ -108,7 +108,7 @@ static bool move_archive(const char *from, const char *to)
 static bool move_archive_aside(const char *directory, const char *folder, const char *job)
 {
     g_autofree char *aside = aside_folder(directory, job);
-    g_autofree char *target = g_build_filename(aside, basename(folder), NULL);
+    g_autofree char *target = g_build_filename(aside, basename(folder), nullptr);
     mkdir(aside, 0777);
     return move_archive(folder, target);
 }
@@ -120,27 +120,27 @@ char *runs_job_of_launch(const char *name)
 
 uint32_t runs_rank_of_launch(const char *name)
 {
-    return (uint32_t)strtoul(strchr(name, '.') + 1, NULL, 10);
+    return (uint32_t)strtoul(strchr(name, '.') + 1, nullptr, 10);
 }
 
 void runs_move_launch_aside(const char *directory, const char *name)
 {
     g_autofree char *job = runs_job_of_launch(name);
-    g_autofree char *from = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    g_autofree char *from = g_build_filename(directory, JOURNAL_FOLDER, nullptr);
     g_autofree char *aside = aside_folder(directory, job);
-    g_autofree char *to = g_build_filename(aside, JOURNAL_FOLDER, NULL);
+    g_autofree char *to = g_build_filename(aside, JOURNAL_FOLDER, nullptr);
     g_mkdir_with_parents(to, 0777);
     move_entry(from, to, name);
 }
 
 GPtrArray *runs_list_launches(const char *directory, const char *pattern)
 {
-    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, nullptr);
     GPtrArray *folders = folder_list(journals, pattern);
     for (unsigned i = folders->len; i--;) {
         const char *name = basename(folders->pdata[i]), *dot = strchr(name, '.');
         if (!number_of(name) || !dot ||
-            !g_ascii_string_to_unsigned(dot + 1, 10, 0, UINT32_MAX, NULL, NULL))
+            !g_ascii_string_to_unsigned(dot + 1, 10, 0, UINT32_MAX, nullptr, nullptr))
             g_ptr_array_remove_index(folders, i);
     }
     return folders;
@@ -155,7 +155,7 @@ bool runs_is_latest(const char *directory, const char *name)
 /* unlink() cannot remove the folder of a finished archive that has just taken the link's place. */
 static void remove_snapshot_link(const char *path)
 {
-    g_autofree char *target = g_file_read_link(path, NULL);
+    g_autofree char *target = g_file_read_link(path, nullptr);
     if (target && g_str_has_prefix(target, JOURNAL_FOLDER "/"))
         unlink(path);
 }
@@ -178,8 +178,8 @@ char *runs_tidy(const char *directory)
     g_autofree char *mark =
         g_strdup_printf("%s/" CLAIMS "/%u/" UNTIDY, directory, latest_run(directory));
     if (access(mark, F_OK) != 0)
-        return NULL;
-    g_autofree char *latest = NULL;
+        return nullptr;
+    g_autofree char *latest = nullptr;
     g_autoptr(GPtrArray) launches = runs_list_launches(directory, "*");
     for (unsigned i = 0; i < launches->len; i++) {
         const char *name = basename(launches->pdata[i]);
@@ -190,7 +190,7 @@ char *runs_tidy(const char *directory)
         }
     }
     g_autoptr(GPtrArray) archives = folder_list(directory, "rank-[0-9]*");
-    g_ptr_array_add(archives, g_build_filename(directory, "merged", NULL));
+    g_ptr_array_add(archives, g_build_filename(directory, "merged", nullptr));
     for (unsigned i = 0; i < archives->len; i++) {
         remove_snapshot_link(archives->pdata[i]);
         g_autofree char *job = job_of_archive(archives->pdata[i]);
@@ -200,12 +200,12 @@ char *runs_tidy(const char *directory)
         }
     }
     unlink(mark);
-    return latest ? aside_folder(directory, latest) : NULL;
+    return latest ? aside_folder(directory, latest) : nullptr;
 }
 
 static bool touch(const char *folder, const char *name)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(folder, name, nullptr);
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     return file >= 0 && close(file) == 0;
 }
@@ -213,8 +213,8 @@ static bool touch(const char *folder, const char *name)
 /* Renaming fails if the number is taken, since its folder is never empty. */
 static bool try_to_claim(const char *directory, struct seat *seat, GError **error)
 {
-    g_autofree char *claims = g_build_filename(directory, CLAIMS, NULL);
-    g_autofree char *draft = g_build_filename(claims, "new-XXXXXX", NULL);
+    g_autofree char *claims = g_build_filename(directory, CLAIMS, nullptr);
+    g_autofree char *draft = g_build_filename(claims, "new-XXXXXX", nullptr);
     g_autofree char *claim = g_strdup_printf("%s/%u", claims, seat->number);
     if (access(claim, F_OK) == 0)
         return true;
@@ -246,7 +246,7 @@ static bool make_launch_folder(const char *folder)
 static bool has_run_before(const char *directory, const struct seat *seat, uint32_t rank)
 {
     g_autofree char *aside = aside_folder(directory, seat->job);
-    g_autofree char *launch = g_build_filename(JOURNAL_FOLDER, basename(seat->folder), NULL);
+    g_autofree char *launch = g_build_filename(JOURNAL_FOLDER, basename(seat->folder), nullptr);
     return folder_has(aside, launch) || runs_has_archive(directory, seat->job, rank) ||
            runs_has_archive(aside, seat->job, rank);
 }
@@ -280,7 +280,7 @@ void seat_clear(struct seat *seat)
 {
     g_free(seat->job);
     g_free(seat->folder);
-    *seat = (struct seat){0};
+    *seat = (struct seat){};
 }
 
 static bool publish_in(const char *home, const char *job, uint32_t rank, const char *archive,
@@ -308,29 +308,29 @@ char *runs_publish(const char *directory, const char *job, uint32_t rank, const 
                    GError **error)
 {
     g_autofree char *aside = aside_folder(directory, job);
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     bool is_published =
         !is_displaced(directory, job) && publish_in(directory, job, rank, archive, &failure);
     /* Asked again: a later run may have started meanwhile, and have tidied up already. */
     if (!is_displaced(directory, job)) {
         if (failure)
             g_propagate_error(error, g_steal_pointer(&failure));
-        return is_published ? g_strdup(directory) : NULL;
+        return is_published ? g_strdup(directory) : nullptr;
     }
     g_autofree char *folder = rank_folder(directory, rank);
     if (is_published && runs_has_archive(directory, job, rank))
         move_archive_aside(directory, folder, job);
     return is_published || publish_in(aside, job, rank, archive, error) ? g_steal_pointer(&aside)
-                                                                        : NULL;
+                                                                        : nullptr;
 }
 
 bool runs_link_snapshot(const char *directory, uint32_t rank, const char *snapshot, GError **error)
 {
     g_autofree char *launch = g_path_get_dirname(snapshot);
     g_autofree char *text =
-        g_build_filename(JOURNAL_FOLDER, basename(launch), basename(snapshot), NULL);
+        g_build_filename(JOURNAL_FOLDER, basename(launch), basename(snapshot), nullptr);
     g_autofree char *target = rank_folder(directory, rank);
-    g_autofree char *present = g_file_read_link(target, NULL);
+    g_autofree char *present = g_file_read_link(target, nullptr);
     g_autofree char *link = g_strdup_printf("%s/link-%08x", launch, g_random_int());
     /* Renaming a link cannot replace a folder, so a finished archive is safe without a lock. */
     bool done = g_strcmp0(present, text) == 0 ||

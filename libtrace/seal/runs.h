@@ -26,7 +26,7 @@ char *runs_job_of_launch(const char *name);
 uint32_t runs_rank_of_launch(const char *name);
 
 /* Moves aside what earlier runs have left, unless that has been done. Returns the folder that
- * took the latest of it, or NULL. */
+ * took the latest of it, or nullptr. */
 char *runs_tidy(const char *directory);
 
 /* A rank of an earlier run can start after the tidying. These take the name of its launch. */

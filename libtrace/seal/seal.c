@@ -36,7 +36,7 @@ static bool seal_for_good(const struct launch *launch, struct journal *journal, 
 {
     const struct journal_origin *origin = &journal->header.origin;
     g_autofree char *directory = directory_of_launch(launch->folder);
-    g_autofree char *name = g_build_filename(launch->folder, "archive", NULL);
+    g_autofree char *name = g_build_filename(launch->folder, "archive", nullptr);
     if (runs_has_archive(directory, origin->job, journal_rank(origin)))
         return true;
     struct draft *draft = draft_begin(name, error);
@@ -64,7 +64,7 @@ static void remove_launch_folder(const char *folder)
 {
     clear_folder(folder,
                  (const char *[]){"*" JOURNAL_SUFFIX, "*" JOURNAL_SUFFIX JOURNAL_UNBORN,
-                                  ".weft-draft.*", "snapshot-*", "link-*", LAUNCH_FILE, NULL});
+                                  ".weft-draft.*", "snapshot-*", "link-*", LAUNCH_FILE, nullptr});
 }
 
 static void remove_launch(const struct launch *launch)
@@ -82,7 +82,7 @@ static void remove_launch(const struct launch *launch)
 static bool finish_launch(const struct launch *launch, GPtrArray *warnings, GError **error)
 {
     g_autofree char *directory = directory_of_launch(launch->folder);
-    g_autofree char *home = NULL;
+    g_autofree char *home = nullptr;
     for (unsigned i = 0; i < launch->journals->len; i++)
         if (!seal_for_good(launch, launch->journals->pdata[i], &home, error))
             return false;
@@ -175,7 +175,7 @@ static void remove_empty_launch_if_sealed(const char *folder)
 static bool seal_launch(const char *folder, GPtrArray *warnings, GError **error)
 {
     struct launch launch;
-    g_autoptr(GError) failure = NULL;
+    g_autoptr(GError) failure = nullptr;
     if (launch_load(&launch, folder, &failure)) {
         if (!launch.header && !launch.journals->len)
             remove_empty_launch_if_sealed(folder);
@@ -220,10 +220,10 @@ bool seal_directory(const char *directory, unsigned index, unsigned count, GPtrA
             return false;
     }
     g_autoptr(GPtrArray) rest = runs_list_launches(directory, "*");
-    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, NULL);
+    g_autofree char *journals = g_build_filename(directory, JOURNAL_FOLDER, nullptr);
     /* Ranks that are killed in MPI_Init leave these. */
     if (!rest->len)
-        clear_folder(journals, (const char *[]){"[1-9]*-*.ranks", "[1-9]*-*.roster*", NULL});
+        clear_folder(journals, (const char *[]){"[1-9]*-*.ranks", "[1-9]*-*.roster*", nullptr});
     return true;
 }
 
@@ -270,8 +270,8 @@ bool seal_view(const char *directory, const char *view, GError **error)
     }
     g_autoptr(GPtrArray) archives = folder_list(directory, "rank-[0-9]*");
     for (unsigned i = 0; i < archives->len; i++) {
-        g_autofree char *target = g_canonicalize_filename(archives->pdata[i], NULL);
-        g_autofree char *link = g_build_filename(view, basename(target), NULL);
+        g_autofree char *target = g_canonicalize_filename(archives->pdata[i], nullptr);
+        g_autofree char *link = g_build_filename(view, basename(target), nullptr);
         if (symlink(target, link) != 0 && errno != EEXIST)
             return fail_errno(error, "cannot write %s", link);
     }

@@ -70,7 +70,7 @@ void seal_record_cost(struct seal_thread *thread, const struct record_record_cos
 static void define_vocabulary(struct definitions *definitions)
 {
 #define AS_ATTRIBUTE(id, name, type, description) {name, description, OTF2_TYPE_##type},
-#define AS_PARAMETER(id, name, type) {name, NULL, OTF2_PARAMETER_TYPE_##type},
+#define AS_PARAMETER(id, name, type) {name, nullptr, OTF2_PARAMETER_TYPE_##type},
     static const struct term {
         const char *name, *description;
         uint8_t type;
@@ -91,7 +91,7 @@ static void define_process(struct sealer *sealer, const struct launch_header *la
     const struct journal_origin *origin = &sealer->journal->header.origin;
     struct definitions *definitions = sealer->definitions;
     sealer->host =
-        seal_system_tree(definitions, origin->host, launch ? (const void *)(launch + 1) : NULL,
+        seal_system_tree(definitions, origin->host, launch ? (const void *)(launch + 1) : nullptr,
                          launch ? launch->cpu_count : 0);
     uint32_t name = origin->rank == JOURNAL_NO_RANK
                         ? definitions_intern(definitions, "Process")
@@ -130,7 +130,7 @@ static uint64_t latest_time(const struct sealer *sealer)
     return time;
 }
 
-/* Returns when recording ended, as far as anyone saw. `launch` may be NULL. */
+/* Returns when recording ended, as far as anyone saw. `launch` may be nullptr. */
 static uint64_t judge_ending(struct sealer *sealer, const struct launch_header *launch)
 {
     const struct journal_header *header = &sealer->journal->header;
@@ -215,7 +215,7 @@ static void run_sealer(struct sealer *sealer, const struct launch_header *launch
         (launch->program_pid == sealer->journal->header.origin.pid ||
          (!sealer->has_exited && (!launch->has_status || WIFSIGNALED(launch->wait_status))));
     if (!sealer->error)
-        end_program(sealer, tells_end ? launch : NULL);
+        end_program(sealer, tells_end ? launch : nullptr);
     for (unsigned i = 0; i < sealer->threads->len; i++)
         seal_close_location(sealer->threads->pdata[i]);
     define_summary(sealer);
@@ -260,8 +260,8 @@ bool seal_journal(const struct journal *journal, const struct launch_header *lau
     timebase_release(&sealer.timebase);
     replay_free(sealer.replay);
     places_free(sealer.places);
-    id_map_clear(&sealer.names, NULL);
-    id_map_clear(&sealer.metrics, NULL);
+    id_map_clear(&sealer.names, nullptr);
+    id_map_clear(&sealer.metrics, nullptr);
     g_byte_array_unref(sealer.arguments);
     g_ptr_array_unref(sealer.threads);
     definitions_free(sealer.definitions);

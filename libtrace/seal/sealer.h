@@ -68,7 +68,7 @@ struct sealer {
     struct timebase timebase;
     GPtrArray *threads; /* by `location`; the main thread is first */
     bool is_paused, has_gaps, has_exited;
-    char *cut; /* why the trace is incomplete, or NULL */
+    char *cut; /* why the trace is incomplete, or nullptr */
     GError *error;
     uint64_t records;
     GByteArray *arguments;
@@ -82,7 +82,7 @@ struct sealer {
     struct recent_region recent_regions[1 << RECENT_REGION_BITS];
 };
 
-/* A part of the sealer with state of its own. Each function may be NULL. */
+/* A part of the sealer with state of its own. Each function may be nullptr. */
 struct seal_part {
     void (*start)(struct sealer *sealer);
     /* After the last record: writes what is still owed. Open regions are closed afterwards. */
@@ -124,7 +124,7 @@ void seal_limit_turn(struct seal_thread *thread);
 void seal_end_turn(struct sealer *sealer);
 /* From the current record on, any record may depend on what another thread has done before it. */
 void seal_keep_in_step(struct sealer *sealer);
-/* The thread's next record, or NULL. Not for the thread being sealed. */
+/* The thread's next record, or nullptr. Not for the thread being sealed. */
 const struct record *seal_next_record(const struct seal_thread *thread);
 
 /* threads.c */
@@ -179,10 +179,10 @@ ALWAYS_INLINE void seal_enter(struct seal_thread *thread, struct frame frame)
     WRITE(thread, Enter, frame.region);
 }
 
-/* The innermost open region of the running task, or NULL. */
+/* The innermost open region of the running task, or nullptr. */
 static inline const struct frame *seal_top(const struct seal_thread *thread)
 {
-    return thread->stack->depth ? &thread->stack->frames[thread->stack->depth - 1] : NULL;
+    return thread->stack->depth ? &thread->stack->frames[thread->stack->depth - 1] : nullptr;
 }
 
 ALWAYS_INLINE void seal_leave_innermost(struct seal_thread *thread)
@@ -198,16 +198,17 @@ static inline void seal_leave_to(struct seal_thread *thread, uint32_t depth)
         seal_leave_innermost(thread);
 }
 
-/* The innermost frame with that tag, or NULL. */
+/* The innermost frame with that tag, or nullptr. */
 static inline const struct frame *seal_find_frame(const struct seal_thread *thread, unsigned tag)
 {
     for (uint32_t depth = thread->stack->depth; depth--;)
         if (thread->stack->frames[depth].tag == tag)
             return &thread->stack->frames[depth];
-    return NULL;
+    return nullptr;
 }
 
-/* Leaves the frame and those above it. NULL, an end whose begin went unrecorded, does nothing. */
+/* Leaves the frame and those above it. nullptr, an end whose begin went unrecorded, does nothing.
+ */
 static inline void seal_leave(struct seal_thread *thread, const struct frame *frame)
 {
     if (frame)
@@ -241,7 +242,7 @@ void places_free(struct places *places);
 const struct place *seal_place(struct sealer *sealer, site_id id);
 /* For a site whose place the program itself has named. Takes the place. */
 void seal_set_place(struct sealer *sealer, site_id id, struct place place);
-/* The object file and offset of a site. NULL for an unknown place. */
+/* The object file and offset of a site. nullptr for an unknown place. */
 struct object_file *seal_site_object(struct sealer *sealer, site_id id, uint64_t *offset);
 /* Defines a region at a place. Equal regions get one id. */
 uint32_t seal_define_region(struct sealer *sealer, const char *name, const char *canonical_name,

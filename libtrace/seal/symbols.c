@@ -14,7 +14,7 @@ struct object_file {
     struct object_identity identity;
     bool is_opened;
     Dwfl *session;
-    Dwfl_Module *module; /* NULL if the file is gone or is another build */
+    Dwfl_Module *module; /* nullptr if the file is gone or is another build */
     GArray *unit_ranges;
 };
 
@@ -67,7 +67,7 @@ static bool is_same_build(const struct object_identity *identity, Dwfl_Module *m
 static void index_units(struct object_file *object)
 {
     Dwarf_Addr bias;
-    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(object->module, unit, &bias));) {
+    for (Dwarf_Die *unit = nullptr; (unit = dwfl_module_nextcu(object->module, unit, &bias));) {
         struct unit_range range = {.unit = *unit};
         Dwarf_Addr base;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &range.begin, &range.end)) > 0;)
@@ -89,7 +89,7 @@ static void open_object(struct object_file *object)
     g_unsetenv("DEBUGINFOD_URLS");
     object->session = dwfl_begin(&callbacks);
     Dwfl_Module *module = dwfl_report_elf(object->session, path, path, -1, 0, true);
-    dwfl_report_end(object->session, NULL, NULL);
+    dwfl_report_end(object->session, nullptr, nullptr);
     if (module && is_same_build(&object->identity, module, &status)) {
         object->module = module;
         index_units(object);
@@ -103,7 +103,7 @@ static Dwarf_Die *unit_at(const struct object_file *object, Dwarf_Addr address)
         if (range->begin <= address && address < range->end)
             return &range->unit;
     }
-    return NULL;
+    return nullptr;
 }
 
 char *symbol_demangle(const char *name)
@@ -193,21 +193,21 @@ static struct place find_place(struct object_file *object, uint64_t address, uin
                                      .is_function_start = object->module &&
                                                           starts_function(object->module, address)};
     Dwarf_Die *unit = unit_at(object, address);
-    Dwarf_Line *row = !unit                      ? NULL
+    Dwarf_Line *row = !unit                      ? nullptr
                       : search.is_function_start ? opening_row(unit, address)
                                                  : dwarf_getsrc_die(unit, address);
     if (row && dwarf_lineno(row, &search.line) == 0)
-        search.file = dwarf_linesrc(row, NULL, NULL);
+        search.file = dwarf_linesrc(row, nullptr, nullptr);
     if (unit)
         visit_scopes(unit, &search);
 
     const char *function = is_anonymous(search.running) ? search.enclosing : search.running;
     const struct function *symbol =
-        !function && object->module ? function_at(object->module, address) : NULL;
+        !function && object->module ? function_at(object->module, address) : nullptr;
     if (symbol)
         function = symbol->name;
 
-    struct place place = {symbol_demangle(function ? function : ""), NULL, 0};
+    struct place place = {symbol_demangle(function ? function : ""), nullptr, 0};
     if (search.file && search.line > 0) {
         place.file = path_in_unit(unit, search.file);
         place.line = (uint32_t)search.line;
@@ -245,7 +245,7 @@ char *object_file_source_path(struct object_file *object, const char *file)
 {
     if (!object->is_opened)
         open_object(object);
-    g_autofree char *agreed = NULL;
+    g_autofree char *agreed = nullptr;
     bool all_agree = true;
     for (unsigned i = 0; i < object->unit_ranges->len; i++) {
         Dwarf_Die *unit = &g_array_index(object->unit_ranges, struct unit_range, i).unit;

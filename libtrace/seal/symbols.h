@@ -2,7 +2,6 @@
  * wrong one: a file that is not the one that ran is not read. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -20,18 +20,18 @@ static const unsigned char *code_at(Dwfl_Module *module, Dwarf_Addr address, siz
     Elf *elf = dwfl_module_getelf(module, &bias);
     size_t names;
     if (!elf || elf_getshdrstrndx(elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        return nullptr;
+    for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
             size > header.sh_size || address - header.sh_addr > header.sh_size - size)
             continue;
-        Elf_Data *data = elf_rawdata(section, NULL);
+        Elf_Data *data = elf_rawdata(section, nullptr);
         *section_name = elf_strptr(elf, names, header.sh_name);
         return data && data->d_buf ? (const unsigned char *)data->d_buf + (address - header.sh_addr)
-                                   : NULL;
+                                   : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 static uint64_t branch_target(const unsigned char *instruction, uint64_t address)
@@ -43,7 +43,7 @@ static uint64_t branch_target(const unsigned char *instruction, uint64_t address
 
 static bool is_linkage_stub(Dwfl_Module *module, uint64_t address)
 {
-    const char *section = NULL;
+    const char *section = nullptr;
     return address % 8 == 0 && code_at(module, address, 1, &section) && section &&
            g_str_has_prefix(section, ".plt");
 }
@@ -60,7 +60,7 @@ static unsigned count_exits(Dwfl_Module *module, uint64_t function, unsigned dep
 {
     const char *section;
     uint64_t size = function_size(module, function);
-    const unsigned char *code = size ? code_at(module, function, size, &section) : NULL;
+    const unsigned char *code = size ? code_at(module, function, size, &section) : nullptr;
     unsigned exits = 0;
     for (uint64_t at = 0; code && at + BRANCH_SIZE <= size && exits < 2; at++) {
         bool is_conditional = at && code[at - 1] == 0x0f && (code[at] & 0xf0) == 0x80;

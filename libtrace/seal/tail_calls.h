@@ -4,7 +4,6 @@
 #pragma once
 
 #include <elfutils/libdwfl.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 bool starts_function(Dwfl_Module *module, uint64_t address);

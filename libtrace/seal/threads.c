@@ -50,7 +50,7 @@ void seal_close_location(struct seal_thread *thread)
     struct sealer *sealer = thread->sealer;
     if (!seal_is_open(thread))
         return;
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     uint64_t *count = &sealer->definitions->locations.at[thread->location].events;
     if (!event_file_close(&thread->file, count, &error) && !sealer->error)
         sealer->error = g_steal_pointer(&error);
@@ -82,8 +82,8 @@ RARE void seal_retire_thread(struct seal_thread *thread)
 void seal_thread_exit(struct seal_thread *thread, const struct record_thread_exit *record)
 {
     if (thread->lane)
-        thread->lane->thread = NULL;
-    thread->lane = NULL;
+        thread->lane->thread = nullptr;
+    thread->lane = nullptr;
     seal_end_turn(thread->sealer);
     seal_retire_thread(thread);
 }

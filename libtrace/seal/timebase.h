@@ -4,7 +4,6 @@
 #include "libtrace/support/hot_path.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 #define SLOPE_BITS 56

@@ -8,14 +8,14 @@ ALWAYS_INLINE const uint8_t *take_record(struct record_file *file, GError **erro
     if (!record_is_bare(*file->at))
         return record_file_take(file, error);
     if (!record_file_need(file, 2, error))
-        return NULL;
+        return nullptr;
     unsigned length = file->at[1] == UINT8_MAX ? 0 : file->at[1];
     if (UNLIKELY(length > 8)) {
         record_file_damaged(file, "a number is too long", error);
-        return NULL;
+        return nullptr;
     }
     if (!record_file_need(file, 2 + length, error))
-        return NULL;
+        return nullptr;
     file->at += 2 + length;
     return file->at - length - 1;
 }
@@ -121,7 +121,7 @@ G_GNUC_NO_INLINE static bool read_attributes(struct cursor *cursor, const struct
 }
 
 #define BYTE(member) event->member = *at++;
-#define NUMBER(member) event->member = (__typeof__(event->member))record_number(&at);
+#define NUMBER(member) event->member = (typeof(event->member))record_number(&at);
 #define REGION(member) event->member = RESOLVE(REGION, REGION, record_number(&at));
 #define COMM(member) event->member = RESOLVE(COMM, COMM, record_number(&at));
 #define METRIC(member) event->member = RESOLVE(METRIC, METRIC, record_number(&at));
@@ -169,9 +169,9 @@ G_GNUC_NO_INLINE static void look_ahead(struct cursor *cursor, const struct deco
     const struct cursor before = *cursor;
     struct record_file *file = &cursor->file;
     uint64_t offset = record_file_offset(file);
-    for (unsigned i = 0; i < LOOK_AHEAD && advance(cursor, NULL) && !cursor->finished; i++) {
+    for (unsigned i = 0; i < LOOK_AHEAD && advance(cursor, nullptr) && !cursor->finished; i++) {
         unsigned type = *file->at;
-        const uint8_t *fields = take_record(file, NULL);
+        const uint8_t *fields = take_record(file, nullptr);
         if (fields && type == wanted)
             read_fields(cursor, decoding, type, fields, event);
         if (!fields || type == wanted || type == event->kind)

@@ -3,7 +3,6 @@
 
 #include "libtrace/format/vocabulary.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Name, OTF2's record number, and the fields in file order. A field is ENCODING(member), where

@@ -99,5 +99,5 @@ void record_file_close(struct record_file *file)
 {
     g_free(file->window);
     g_free(file->path);
-    *file = (struct record_file){0};
+    *file = (struct record_file){};
 }

@@ -72,24 +72,24 @@ static inline uint64_t record_number(const uint8_t **at)
 }
 
 /* With file->at on the type of a record that states its length: loads the record, moves past it,
- * and returns its fields, which end at file->at. NULL on failure. */
+ * and returns its fields, which end at file->at. nullptr on failure. */
 ALWAYS_INLINE const uint8_t *record_file_take(struct record_file *file, GError **error)
 {
     if (!record_file_need(file, 2, error))
-        return NULL;
+        return nullptr;
     uint64_t length = file->at[1], head = 2;
     if (UNLIKELY(length == UINT8_MAX)) {
         if (!record_file_need(file, head += 8, error))
-            return NULL;
+            return nullptr;
         const uint8_t *at = file->at + 2;
         length = record_fixed(&at);
         if (length > file->chunk_size) {
             record_file_damaged(file, "a record is longer than a chunk", error);
-            return NULL;
+            return nullptr;
         }
     }
     if (!record_file_need(file, head + length, error))
-        return NULL;
+        return nullptr;
     file->at += head + length;
     return file->at - length;
 }

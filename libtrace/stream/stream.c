@@ -170,7 +170,7 @@ static void *decode_ahead(void *data)
         more = batch->count > 0;
         g_async_queue_push(stream->full, batch);
     }
-    return NULL;
+    return nullptr;
 }
 
 const struct batch *stream_next(struct stream *stream, GError **error)
@@ -184,7 +184,7 @@ const struct batch *stream_next(struct stream *stream, GError **error)
     if (stream->current->count || !stream->error)
         return stream->current;
     g_propagate_error(error, g_steal_pointer(&stream->error));
-    return NULL;
+    return nullptr;
 }
 
 static uint8_t *find_attributes(const struct definitions *definitions)
@@ -211,7 +211,7 @@ struct layout {
 static bool read_layout(const struct archive_reader *archive, struct layout *layout, GError **error)
 {
     g_autofree char *format = archive_property(archive, PROPERTY_FORMAT);
-    *layout = (struct layout){.anchor = archive->anchor, .is_weft = format != NULL};
+    *layout = (struct layout){.anchor = archive->anchor, .is_weft = format != nullptr};
     if (!otf2_check(OTF2_Reader_GetChunkSize(archive->otf2, &layout->event_chunk,
                                              &layout->definition_chunk),
                     archive->anchor, error))
@@ -287,7 +287,7 @@ static void start_decoder(struct stream *stream)
     for (unsigned i = 1; i < BATCHES; i++)
         g_async_queue_push(stream->empty, &stream->batches[i]);
     /* Without a thread to spare, stream_next() decodes. */
-    stream->decoder = g_thread_try_new("decoder", decode_ahead, stream, NULL);
+    stream->decoder = g_thread_try_new("decoder", decode_ahead, stream, nullptr);
 }
 
 struct stream *stream_open(const struct archive_reader *archive, const uint32_t *locations,
@@ -296,13 +296,14 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
 {
     struct layout layout;
     if (!read_layout(archive, &layout, error))
-        return NULL;
+        return nullptr;
     const struct definitions *definitions = archive->definitions;
     uint64_t rate = definitions->clock.ticks_per_second;
     struct stream *stream = g_new(struct stream, 1);
     *stream = (struct stream){
-        .decoding = {definitions, grouping ? grouping->is_local_region : NULL,
-                     grouping ? grouping->is_local_parameter : NULL, find_attributes(definitions)},
+        .decoding = {definitions, grouping ? grouping->is_local_region : nullptr,
+                     grouping ? grouping->is_local_parameter : nullptr,
+                     find_attributes(definitions)},
         .translations = translations_new(),
         .cursors = g_new0(struct cursor, count),
         .count = count,
@@ -322,7 +323,7 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
         stream->cursors[i].location = locations ? locations[i] : i;
         if (!open_cursor(stream, &stream->cursors[i], &layout, error)) {
             stream_close(stream);
-            return NULL;
+            return nullptr;
         }
     }
     start_tournaments(stream, grouping);

@@ -9,7 +9,7 @@
 
 struct batch {
     unsigned count; /* 0 after the last event */
-    _Alignas(CACHE_LINE) struct event events[BATCH_EVENTS];
+    alignas(CACHE_LINE) struct event events[BATCH_EVENTS];
     union event_value values[BATCH_EVENTS];
 };
 
@@ -25,12 +25,12 @@ struct grouping {
     uint64_t from, to; /* all groups reach the first together, and stay in step after the second */
 };
 
-/* `locations` are indexes in the definitions; NULL stands for all. Time 0 is the first event of
+/* `locations` are indexes in the definitions; nullptr stands for all. Time 0 is the first event of
  * those locations. With `threaded`, a second thread decodes while the caller works. `grouping` may
- * be NULL, and must last as long as the stream. */
+ * be nullptr, and must last as long as the stream. */
 struct stream *stream_open(const struct archive_reader *archive, const uint32_t *locations,
                            uint32_t count, const struct grouping *grouping, bool threaded,
                            GError **error);
-/* Valid until the next call. NULL on failure. */
+/* Valid until the next call. nullptr on failure. */
 const struct batch *stream_next(struct stream *stream, GError **error);
 void stream_close(struct stream *stream);

@@ -14,7 +14,7 @@ static void translation_free(void *data)
     struct translation *translation = data;
     for (unsigned type = 0; type < OTF2_MAPPING_MAX; type++) {
         g_free(translation->mappings[type].dense);
-        id_map_clear(&translation->mappings[type].sparse, NULL);
+        id_map_clear(&translation->mappings[type].sparse, nullptr);
     }
     g_free(translation->offsets);
     g_free(translation);
@@ -100,7 +100,7 @@ static const struct translation *find_or_read(GHashTable *translations, struct r
     translation = g_new0(struct translation, 1);
     if (!read_records(translation, file, error)) {
         translation_free(translation);
-        return NULL;
+        return nullptr;
     }
     g_hash_table_insert(translations, g_steal_pointer(&content), translation);
     return translation;
@@ -111,7 +111,7 @@ const struct translation *translation_load(GHashTable *translations, char *path,
 {
     const uint32_t largest = 1u << 30;
     struct record_file file;
-    const struct translation *translation = NULL;
+    const struct translation *translation = nullptr;
     if (record_file_open(&file, path, chunk_size, largest, error) &&
         (file.size <= largest || fail(error, "%s: larger than the limit of 1 GiB", path)))
         translation = find_or_read(translations, &file, error);

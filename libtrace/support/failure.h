@@ -1,11 +1,10 @@
 /* The error convention outside the traced process: a function that can fail returns false or
- * NULL and fills a GError whose text names the file and the cause. Only commands print. */
+ * nullptr and fills a GError whose text names the file and the cause. Only commands print. */
 #pragma once
 
 #include "libtrace/support/hot_path.h"
 
 #include <glib.h>
-#include <stdbool.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 

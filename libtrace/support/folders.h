@@ -2,9 +2,8 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
-/* The sorted paths of the entries whose names match a pattern with * and ?. Never NULL. */
+/* The sorted paths of the entries whose names match a pattern with * and ?. Never nullptr. */
 GPtrArray *folder_list(const char *folder, const char *pattern);
 
 /* Unlike g_file_test(), this counts a dangling link. */

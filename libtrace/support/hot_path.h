@@ -1,6 +1,8 @@
 /* Hints for the code that runs once for each event. */
 #pragma once
 
+#include <stddef.h>
+
 #define CACHE_LINE 64
 
 /* A step that stays a call forces its caller's state into memory. */
@@ -12,4 +14,4 @@
 /* GCC loses many of the hints that GLib's macros give, and puts the usual case behind a jump. */
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
+#define ASSUME(condition) ((condition) ? (void)0 : unreachable())

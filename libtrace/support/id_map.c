@@ -27,11 +27,11 @@ void id_map_put(struct id_map *map, uint64_t id, void *value)
 void *id_map_take(struct id_map *map, uint64_t id)
 {
     if (!map->count)
-        return NULL;
+        return nullptr;
     struct id_map_slot *slot = id_map_probe(map, id);
     void *value = slot->value;
     if (!value)
-        return NULL;
+        return nullptr;
 
     /* Move later entries into the gap, so that no tombstone slows a long run down. */
     size_t mask = map->capacity - 1, gap = (size_t)(slot - map->slots);
@@ -41,7 +41,7 @@ void *id_map_take(struct id_map *map, uint64_t id)
             gap = at;
         }
     }
-    map->slots[gap].value = NULL;
+    map->slots[gap].value = nullptr;
     map->count--;
     return value;
 }
@@ -52,5 +52,5 @@ void id_map_clear(struct id_map *map, void (*release)(void *))
     for (void *value; release && (value = id_map_next(map, &cursor));)
         release(value);
     g_free(map->slots);
-    *map = (struct id_map){0};
+    *map = (struct id_map){};
 }

@@ -1,5 +1,5 @@
 /* A hash map from 64-bit ids to pointers, for lookups made once per event, where GHashTable's
- * indirect calls show in the profile. A zeroed struct is an empty map. Values are never NULL. */
+ * indirect calls show in the profile. A zeroed struct is an empty map. Values are never nullptr. */
 #pragma once
 
 #include <stddef.h>
@@ -7,7 +7,7 @@
 
 struct id_map_slot {
     uint64_t id;
-    void *value; /* NULL in a free slot */
+    void *value; /* nullptr in a free slot */
 };
 
 struct id_map {
@@ -32,13 +32,13 @@ static inline struct id_map_slot *id_map_probe(const struct id_map *map, uint64_
 
 static inline void *id_map_get(const struct id_map *map, uint64_t id)
 {
-    return map->count ? id_map_probe(map, id)->value : NULL;
+    return map->count ? id_map_probe(map, id)->value : nullptr;
 }
 
 void id_map_put(struct id_map *map, uint64_t id, void *value);
-/* Removes the id. Returns its value, or NULL. */
+/* Removes the id. Returns its value, or nullptr. */
 void *id_map_take(struct id_map *map, uint64_t id);
-/* Empties the map and releases its memory. `release` may be NULL. */
+/* Empties the map and releases its memory. `release` may be nullptr. */
 void id_map_clear(struct id_map *map, void (*release)(void *));
 
 /* Steps through the values; start with *cursor = 0. The map must not change meanwhile. */
@@ -49,5 +49,5 @@ static inline void *id_map_next(const struct id_map *map, size_t *cursor)
         if (value)
             return value;
     }
-    return NULL;
+    return nullptr;
 }

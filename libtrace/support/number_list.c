@@ -2,7 +2,6 @@
 
 #include "libtrace/support/order.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "libtrace/support/progress.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 
 #define TEXT_HASH_START UINT64_C(0xcbf29ce484222325)
 
-/* NULL counts as the empty text. */
+/* nullptr counts as the empty text. */
 static inline uint64_t text_hash(uint64_t hash, const char *text)
 {
     const uint64_t prime = UINT64_C(0x100000001b3);

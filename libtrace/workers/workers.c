@@ -60,15 +60,15 @@ static void *work_in_pool(void *argument)
     g_autoptr(GByteArray) request = g_byte_array_new();
     g_autoptr(GByteArray) answer = g_byte_array_new();
     for (size_t piece; claim_piece(pool, &piece); empty(request, answer)) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         bool done = batch->ask(batch->context, piece, request, &error) &&
                     batch->job(request, answer, &error);
         if (!await_turn(pool, piece))
             break;
         done = done && take(batch, piece, answer, &error);
-        pass_turn(pool, done ? NULL : g_steal_pointer(&error));
+        pass_turn(pool, done ? nullptr : g_steal_pointer(&error));
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool run_on_threads(const struct batch *batch, GError **error)
@@ -78,7 +78,7 @@ static bool run_on_threads(const struct batch *batch, GError **error)
     g_cond_init(&pool.turn_changed);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     for (size_t i = 1; i < MIN(usable_cores(), batch->count); i++) {
-        GThread *thread = g_thread_try_new("weft worker", work_in_pool, &pool, NULL);
+        GThread *thread = g_thread_try_new("weft worker", work_in_pool, &pool, nullptr);
         if (thread)
             g_ptr_array_add(threads, thread);
     }
@@ -115,7 +115,7 @@ static void serve(void)
     g_autoptr(GByteArray) request = g_byte_array_new();
     g_autoptr(GByteArray) answer = g_byte_array_new();
     for (uint8_t job; (job = receive_marked(0, request)) != DISMISSED; empty(request, answer)) {
-        g_autoptr(GError) error = NULL;
+        g_autoptr(GError) error = nullptr;
         bool done = known_jobs[job](request, answer, &error);
         if (!done) {
             empty(request, answer);
@@ -201,7 +201,7 @@ void workers_dismiss(void)
 {
     for (int peer = 1; network->own == 0 && peer < network->size; peer++)
         network->send(peer, &(uint8_t){DISMISSED}, 1);
-    network = NULL;
+    network = nullptr;
 }
 
 size_t workers_count(void)

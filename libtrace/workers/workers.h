@@ -8,7 +8,7 @@
 typedef bool worker_job(const GByteArray *request, GByteArray *answer, GError **error);
 
 struct batch {
-    const char *activity; /* for the progress line, or NULL */
+    const char *activity; /* for the progress line, or nullptr */
     worker_job *job;
     size_t count;
     void *context;
@@ -29,7 +29,7 @@ struct worker_network {
     void (*receive)(int peer, void *bytes, size_t count);
 };
 
-/* Every process calls this with the same NULL-terminated jobs. The leader returns at once, and its
+/* Every process calls this with the same null-terminated jobs. The leader returns at once, and its
  * batches then use the network. The others work, and return when the leader dismisses them. */
 void workers_connect(const struct worker_network *connected, worker_job *const *jobs);
 void workers_dismiss(void);

@@ -41,7 +41,7 @@ static void append(struct lane *lane, uint8_t kind, const void *fields, size_t b
         g_error("cannot write the journal");
     now += (uint64_t)g_random_int_range(10, 30);
     lane_enter_epoch(lane, now);
-    lane_append(lane, kind, now, fields, bytes, NULL, 0);
+    lane_append(lane, kind, now, fields, bytes, nullptr, 0);
 }
 
 #define NOTE(lane, name, ...) \
@@ -116,7 +116,7 @@ static void use_lock(struct thread *thread)
 {
     if (thread->owes_release) {
         NOTE(&thread->lane, lock_released, 1, CONSTRUCT_UNSET_LOCK, 0);
-        holder = holder == thread ? NULL : holder;
+        holder = holder == thread ? nullptr : holder;
         thread->owes_release = false;
     } else if (!holder || ONE_IN(4)) {
         NOTE(&thread->lane, scope_begin, CONSTRUCT_SET_LOCK, 0);
@@ -228,8 +228,8 @@ static void run_region(uint32_t region, uint32_t steps)
 
 static bool start_journal(const char *directory)
 {
-    g_autofree char *folder = g_build_filename(directory, "journals", "1-generated.0", NULL);
-    g_autofree char *path = g_build_filename(folder, "1" JOURNAL_SUFFIX, NULL);
+    g_autofree char *folder = g_build_filename(directory, "journals", "1-generated.0", nullptr);
+    g_autofree char *path = g_build_filename(folder, "1" JOURNAL_SUFFIX, nullptr);
     struct journal_origin origin = {
         .pid_space = own_pid_space(), .pid = (uint32_t)getpid(), .job = "1-generated"};
     if (g_mkdir_with_parents(folder, 0777) ||

@@ -185,8 +185,8 @@ static void define_rank(struct rank *rank)
 }
 
 /* Writes a record `delay` nanoseconds after the thread's last one. */
-#define WRITE(Record, delay, ...)                 \
-    OTF2_EvtWriter_##Record(thread->events, NULL, \
+#define WRITE(Record, delay, ...)                    \
+    OTF2_EvtWriter_##Record(thread->events, nullptr, \
                             host_time(thread->rank->host, thread->now += (delay)), __VA_ARGS__)
 #define ENTER(delay, region) WRITE(Enter, delay, thread->rank->regions[region])
 #define LEAVE(delay, region) WRITE(Leave, delay, thread->rank->regions[region])
@@ -240,7 +240,7 @@ static void write_main_step(struct thread *thread, uint32_t step)
     WRITE(MpiIsendComplete, 0, request + 1);
     LEAVE(0, WAITALL);
     ENTER(1000, ALLREDUCE);
-    OTF2_EvtWriter_MpiCollectiveBegin(thread->events, NULL, host_time(rank->host, thread->now));
+    OTF2_EvtWriter_MpiCollectiveBegin(thread->events, nullptr, host_time(rank->host, thread->now));
     WRITE(MpiCollectiveEnd, 8000, OTF2_COLLECTIVE_OP_ALLREDUCE, rank->world,
           OTF2_COLLECTIVE_ROOT_NONE, 8 * job.ranks, 8 * job.ranks);
     LEAVE(0, ALLREDUCE);
@@ -251,7 +251,7 @@ static void write_thread(struct thread *thread)
     const struct rank *rank = thread->rank;
     thread->now = START;
     if (thread->index == 0)
-        WRITE(ProgramBegin, 0, TEXT("made_up"), 0, NULL);
+        WRITE(ProgramBegin, 0, TEXT("made_up"), 0, nullptr);
     WRITE(ParameterUnsignedInt, 0, rank->cpu,
           rank->number % job.ranks_per_host * job.threads + thread->index);
     for (uint32_t step = 0; step < job.steps; step++)
@@ -314,13 +314,13 @@ int main(int argc, char **argv)
 {
     uint32_t *numbers[] = {&job.ranks, &job.threads, &job.steps, &job.ranks_per_host};
     for (int i = 0; i < 4; i++) {
-        if (argc != 6 || (*numbers[i] = (uint32_t)strtoul(argv[i + 2], NULL, 10)) == 0) {
+        if (argc != 6 || (*numbers[i] = (uint32_t)strtoul(argv[i + 2], nullptr, 10)) == 0) {
             fputs("Usage: generate_trace DIR RANKS THREADS STEPS RANKS_PER_HOST\n", stderr);
             return 2;
         }
     }
     g_autofree char *job_name = g_uuid_string_random();
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     uint64_t total = 0;
     for (uint32_t rank = 0; rank < job.ranks; rank++) {
         if (!write_rank(argv[1], rank, job_name, &total, &error)) {

@@ -6,7 +6,6 @@
 #include <cupti_activity.h>
 #include <glib.h>
 #include <inttypes.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* The newest that the header has, though weft reads older ones. */
@@ -58,7 +57,7 @@ static void call_back(CUpti_ApiCallbackSite site, const char *function, uint32_t
     CUpti_CallbackData data = {site, function, .correlationId = correlation};
     for (CUpti_CallbackId id = 0; id < G_N_ELEMENTS(functions); id++)
         if (listener && is_enabled[id] && strcmp(function, functions[id]) == 0)
-            listener(NULL, domain_of(function), id, &data);
+            listener(nullptr, domain_of(function), id, &data);
 }
 
 uint32_t fake_enter(const char *function)
@@ -124,7 +123,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
             g_free(pending->data);
             pending = g_slist_delete_link(pending, pending);
         }
-        complete(NULL, 0, buffer, size, used);
+        complete(nullptr, 0, buffer, size, used);
     } while (pending);
     G_UNLOCK(pending);
     return CUPTI_SUCCESS;
@@ -150,20 +149,20 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     if (listener || misbehaves("busy"))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     listener = callback;
-    *subscriber = NULL;
+    *subscriber = nullptr;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
 {
-    listener = NULL;
+    listener = nullptr;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
 {
     *name = cbid < G_N_ELEMENTS(functions) && domain == domain_of(functions[cbid]) ? functions[cbid]
-                                                                                   : NULL;
+                                                                                   : nullptr;
     return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 

@@ -39,13 +39,13 @@ GIVES(cuEventCreate, void *, result)
 GIVES(cuStreamCreate, void *, calloc(1, sizeof(uint64_t)))
     /* clang-format on */
 
-    _Thread_local uint32_t fake_current_gpu;
+    thread_local uint32_t fake_current_gpu;
 
 API(cuInit, unsigned flags)
 {
     const char *path = getenv("CUDA_INJECTION64_PATH");
-    void *tool = path ? dlopen(path, RTLD_NOW) : NULL;
-    int (*initialize)(void) = tool ? (int (*)(void))dlsym(tool, "InitializeInjection") : NULL;
+    void *tool = path ? dlopen(path, RTLD_NOW) : nullptr;
+    int (*initialize)(void) = tool ? (int (*)(void))dlsym(tool, "InitializeInjection") : nullptr;
     if (initialize)
         initialize();
     return SUCCESS;
@@ -110,10 +110,10 @@ API(cuModuleGetGlobal, void **memory, size_t *size, Elf *module, const char *nam
 {
     GElf_Shdr header;
     GElf_Sym symbol;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(module, section));) {
+    for (Elf_Scn *section = nullptr; (section = elf_nextscn(module, section));) {
         if (gelf_getshdr(section, &header)->sh_type != SHT_SYMTAB)
             continue;
-        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+        for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol); i++) {
             if (strcmp(elf_strptr(module, header.sh_link, symbol.st_name), name) == 0) {
                 *memory = calloc(1, *size = symbol.st_size);
                 return SUCCESS;
@@ -206,7 +206,7 @@ API(cudaGraphLaunch, const char *kernel, int count, uint64_t *stream)
 }
 
 /* The plug-in asks for the names that cuda.h gives these. */
-#define VERSION_2(name) extern __typeof__(name) name##_v2 __attribute__((alias(#name)))
+#define VERSION_2(name) extern typeof(name) name##_v2 __attribute__((alias(#name)))
 VERSION_2(cuDevicePrimaryCtxRelease);
 VERSION_2(cuDevicePrimaryCtxSetFlags);
 VERSION_2(cuMemAlloc);

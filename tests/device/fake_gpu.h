@@ -22,7 +22,7 @@ struct fake_activity {
 };
 
 /* The GPU of the calling thread's context. */
-extern _Thread_local uint32_t fake_current_gpu;
+extern thread_local uint32_t fake_current_gpu;
 
 /* What the driver tells CUPTI. Entering returns the call's correlation number. */
 uint32_t fake_enter(const char *function);

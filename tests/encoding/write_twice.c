@@ -42,7 +42,7 @@ static void attach_some(void)
 
 static void write_program(void)
 {
-    uint32_t words[100] = {0}, count = (uint32_t)g_random_int_range(1, G_N_ELEMENTS(words));
+    uint32_t words[100] = {}, count = (uint32_t)g_random_int_range(1, G_N_ELEMENTS(words));
     for (uint32_t i = 0; i < count; i++)
         words[i] = (uint32_t)random_number();
     OTF2_EvtWriter_ProgramBegin(theirs, attributes, now, words[0], count - 1, words + 1);
@@ -79,8 +79,8 @@ int main(int argc, char **argv)
 #define AS_ENTRY(name, ...) write_##name,
     static void (*const writers[])(const uint64_t *) = {write_metric, write_named_task,
                                                         SCALAR_EVENTS(AS_ENTRY)};
-    struct archive_writer *archive = archive_create(argv[1], NULL);
-    theirs = archive_open_events(archive, 0, NULL);
+    struct archive_writer *archive = archive_create(argv[1], nullptr);
+    theirs = archive_open_events(archive, 0, nullptr);
     attributes = OTF2_AttributeList_New();
     struct chunk_pool *chunks = chunk_pool_new();
     event_file_open(&ours, chunks, archive_events_path(archive, 1));
@@ -95,11 +95,11 @@ int main(int argc, char **argv)
     }
     struct definitions *definitions = definitions_new();
     struct def_location location = {.group = DEF_NONE};
-    bool done = archive_close_events(archive, theirs, &location.events, NULL);
+    bool done = archive_close_events(archive, theirs, &location.events, nullptr);
     definitions_add_location(definitions, location);
     location.id = 1;
-    done &= event_file_close(&ours, &location.events, NULL);
+    done &= event_file_close(&ours, &location.events, nullptr);
     chunk_pool_free(chunks);
     definitions_add_location(definitions, location);
-    return !(done && archive_finish(archive, definitions, NULL));
+    return !(done && archive_finish(archive, definitions, nullptr));
 }

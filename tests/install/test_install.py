@@ -80,7 +80,7 @@ def assert_marks_are_recorded(prefix, binary, folder):
 
 def test_find_package_serves_c_and_fortran(prefix, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.22)
+        cmake_minimum_required(VERSION 4.4)
         project(user C Fortran)
         find_package(weft 0.1 REQUIRED)
         find_package(weft REQUIRED)

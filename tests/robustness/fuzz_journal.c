@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     lay_out(file, data, size);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autofree char *archive = g_strdup_printf("%s/weft-fuzz-%d", g_get_tmp_dir(), getpid());
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     struct journal *journal = journal_open(path, &error);
     bool done = journal;
     if (journal) {
@@ -74,11 +74,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                        .last_alive = journal->header.origin.start + way};
         done = (way & 1 ? journal_take_snapshot(journal, launch.last_alive, way & 2, &error)
                         : journal_require_whole(journal, &error)) &&
-               seal_journal(journal, way & 4 ? &launch : NULL, archive, &error);
+               seal_journal(journal, way & 4 ? &launch : nullptr, archive, &error);
         journal_close(journal);
     }
     /* A failure has a message, and a success has none. */
-    if (done == (error != NULL))
+    if (done == (error != nullptr))
         abort();
     remove_tree(archive);
     close(file);

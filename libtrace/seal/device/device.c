@@ -10,7 +10,7 @@ static struct device *add_device(struct sealer *sealer, char *name)
     device->name = name;
     device->group = DEF_NONE;
     device->streams = g_ptr_array_new();
-    device->modes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    device->modes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     g_ptr_array_add(sealer->device->devices, device);
     return device;
 }
@@ -21,8 +21,8 @@ static void device_free(void *pointer)
     g_free(device->name);
     g_ptr_array_unref(device->streams);
     g_hash_table_unref(device->modes);
-    id_map_clear(&device->kernels, NULL);
-    id_map_clear(&device->allocations, NULL);
+    id_map_clear(&device->kernels, nullptr);
+    id_map_clear(&device->allocations, nullptr);
     g_free(device);
 }
 
@@ -120,8 +120,8 @@ static void release(struct sealer *sealer)
         g_free(state);
     }
     g_ptr_array_unref(part->devices);
-    id_map_clear(&part->by_number, NULL);
-    id_map_clear(&part->by_gpu, NULL);
+    id_map_clear(&part->by_number, nullptr);
+    id_map_clear(&part->by_gpu, nullptr);
     id_map_clear(&part->kernel_symbols, g_free);
     g_array_unref(part->window_members);
     activities_free(part->activities);

@@ -4,15 +4,15 @@
 void seal_source(struct seal_thread *thread, const struct record_source *record)
 {
     g_autofree char *text = g_strndup(RECORD_TAIL(record), record->tail_size);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     g_autoptr(GRegex) pattern =
-        g_regex_new("^;(.*);([^;]*);(\\d+);\\d+;;$", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+        g_regex_new("^;(.*);([^;]*);(\\d+);\\d+;;$", G_REGEX_RAW | G_REGEX_DOTALL, 0, nullptr);
     if (!g_regex_match(pattern, text, 0, &match))
         return;
     g_autofree char *line = g_match_info_fetch(match, 3);
     seal_set_place(thread->sealer, record->site,
                    (struct place){g_match_info_fetch(match, 2), g_match_info_fetch(match, 1),
-                                  (uint32_t)g_ascii_strtoull(line, NULL, 10)});
+                                  (uint32_t)g_ascii_strtoull(line, nullptr, 10)});
 }
 
 void seal_kernel(struct seal_thread *thread, const struct record_kernel *record)
@@ -46,9 +46,9 @@ enum kernel_mode kernel_mode_on(struct sealer *sealer, struct device *device, si
 /* The symbol, like __omp_offloading_fe00_a849_main_l6, tells function and line even without -g. */
 static uint32_t define_kernel(struct sealer *sealer, const char *symbol, struct place place)
 {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     g_autoptr(GRegex) pattern = g_regex_new(
-        "^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(_\\d+)?$", G_REGEX_RAW, 0, NULL);
+        "^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\\d+)(_\\d+)?$", G_REGEX_RAW, 0, nullptr);
     if (!g_regex_match(pattern, symbol, 0, &match))
         return seal_define_region(sealer, symbol, symbol, OTF2_REGION_ROLE_FUNCTION,
                                   OTF2_PARADIGM_OPENMP, &place);
@@ -58,7 +58,7 @@ static uint32_t define_kernel(struct sealer *sealer, const char *symbol, struct 
     g_autofree char *name = place.line ? g_strdup_printf("%s @%s:%s", function, file, line)
                                        : g_strdup_printf("%s @line %s", function, line);
     place = (struct place){function, place.line ? place.file : "",
-                           (uint32_t)g_ascii_strtoull(line, NULL, 10)};
+                           (uint32_t)g_ascii_strtoull(line, nullptr, 10)};
     return seal_define_region(sealer, name, symbol, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_OPENMP,
                               &place);
 }

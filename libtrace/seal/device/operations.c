@@ -10,7 +10,8 @@ void seal_offload_begin(struct seal_thread *thread, const struct record_offload_
         return;
     }
     /* The task of an asynchronous routine knows where the program called it. */
-    const struct frame *task = record->site ? NULL : seal_find_frame(thread, CONSTRUCT_TASK_UNTIED);
+    const struct frame *task =
+        record->site ? nullptr : seal_find_frame(thread, CONSTRUCT_TASK_UNTIED);
     seal_enter_construct(thread, record->construct, task ? task->site : record->site);
 }
 
@@ -78,8 +79,8 @@ void seal_data_begin(struct seal_thread *thread, const struct record_data_begin 
 
 struct operation *operation_in_progress(const struct seal_thread *thread)
 {
-    const GArray *open = thread->device ? thread->device->open : NULL;
-    return open && open->len ? &g_array_index(open, struct operation, open->len - 1) : NULL;
+    const GArray *open = thread->device ? thread->device->open : nullptr;
+    return open && open->len ? &g_array_index(open, struct operation, open->len - 1) : nullptr;
 }
 
 static void end(struct seal_thread *thread, struct operation *operation)

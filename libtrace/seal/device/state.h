@@ -80,7 +80,7 @@ enum kernel_mode kernel_mode_on(struct sealer *sealer, struct device *device, si
 
 /* Numbers the operation and writes its launch on the thread. */
 void operation_launch(struct seal_thread *thread, struct operation *operation);
-/* The innermost operation that the thread has begun and not ended, or NULL. */
+/* The innermost operation that the thread has begun and not ended, or nullptr. */
 struct operation *operation_in_progress(const struct seal_thread *thread);
 /* Ends the operations that the thread had begun when recording ended. */
 void operations_cut(struct seal_thread *thread);
@@ -107,5 +107,6 @@ void cuda_finish(struct sealer *sealer);
 
 struct activities *activities_new(const struct journal *journal);
 void activities_free(struct activities *activities);
-/* Takes a call's activities, earliest first; NULL for none. Calls come in nearly rising order. */
+/* Takes a call's activities, earliest first; nullptr for none. Calls come in nearly rising order.
+ */
 GArray *activities_take(struct sealer *sealer, uint32_t correlation);

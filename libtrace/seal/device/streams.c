@@ -9,7 +9,7 @@
 static struct seal_thread *choose_stream(struct sealer *sealer, struct device *device,
                                          uint64_t begin)
 {
-    struct seal_thread *best = NULL, *earliest = NULL;
+    struct seal_thread *best = nullptr, *earliest = nullptr;
     for (unsigned i = 0; i < device->streams->len; i++) {
         struct seal_thread *stream = device->streams->pdata[i];
         if (stream->time <= begin && (!best || stream->time > best->time))

@@ -24,10 +24,10 @@ void mpi_leave(struct seal_thread *thread)
     if (!state->function)
         return;
     seal_leave_tag(thread, FRAME_MPI);
-    state->function = NULL;
+    state->function = nullptr;
     state->operation.kind = state->second.kind = OPERATION_NONE;
     state->awaited_count = 0;
-    state->window = NULL;
+    state->window = nullptr;
 }
 
 ALWAYS_INLINE void enter(struct seal_thread *thread, const struct mpi_function *function,
@@ -58,7 +58,7 @@ static inline const struct mpi_function *function_of(struct seal_thread *thread,
     if (LIKELY(value < MPI_VALUE_LIMIT && mpi_functions[value].name))
         return &mpi_functions[value];
     seal_reject(thread->sealer, "no MPI function has the number %u", value);
-    return NULL;
+    return nullptr;
 }
 
 const struct mpi_function *mpi_begin(struct seal_thread *thread, uint16_t call, site_id site)
@@ -66,11 +66,11 @@ const struct mpi_function *mpi_begin(struct seal_thread *thread, uint16_t call, 
     struct mpi_seal_thread *state = mpi_thread(thread);
     const struct mpi_function *function = function_of(thread, call);
     if (UNLIKELY(!function || call & CALL_CONTINUES))
-        return state->function && !is_failing(thread) ? function : NULL;
+        return state->function && !is_failing(thread) ? function : nullptr;
     if (UNLIKELY(state->function))
         leave_abandoned_call(thread);
     enter(thread, function, site);
-    return LIKELY(!is_failing(thread)) ? function : NULL;
+    return LIKELY(!is_failing(thread)) ? function : nullptr;
 }
 
 void seal_mpi_enter(struct seal_thread *thread, const struct record_mpi_enter *record)
@@ -78,7 +78,7 @@ void seal_mpi_enter(struct seal_thread *thread, const struct record_mpi_enter *r
     const struct mpi_function *function = mpi_begin(thread, record->call, record->site);
     struct sealer *sealer = thread->sealer;
     if (thread->mpi->function && thread->mpi->function->shape == SHAPE_FINALIZE)
-        thread->mpi->function = NULL;
+        thread->mpi->function = nullptr;
     if (function && function->shape == SHAPE_NEW_WINDOW)
         WRITE(thread, RmaCollectiveBegin);
     if (function && function->shape == SHAPE_INIT && mpi_comm(sealer, COMM_SELF_ID)) {

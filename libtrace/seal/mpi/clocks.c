@@ -21,7 +21,7 @@ void mpi_finish_clocks(struct sealer *sealer)
     const struct record_mpi_clock *first = readings->len > 1 ? last - 1 : last;
     double span = (double)(int64_t)(last->nanoseconds - first->nanoseconds);
     uint64_t error = MAX(first->error, last->error);
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
     g_string_printf(text, "%" PRIu64 ":%" PRId64, first->nanoseconds, first->offset);
     if (span >= CLOCK_SHORTEST_SPAN) {
         g_string_append_printf(text, " %" PRIu64 ":%" PRId64, last->nanoseconds, last->offset);

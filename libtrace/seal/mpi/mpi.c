@@ -37,7 +37,7 @@ RARE struct mpi_sealer *mpi_of(struct sealer *sealer)
         return sealer->mpi;
     struct mpi_sealer *mpi = sealer->mpi = g_new0(struct mpi_sealer, 1);
     mpi->comms = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(mpi->comms, NULL);
+    g_ptr_array_add(mpi->comms, nullptr);
     mpi->owned = g_ptr_array_new_with_free_func(g_free);
     mpi->all_windows = g_ptr_array_new_with_free_func(mpi_free_window);
     mpi->clock_readings = g_array_new(false, false, sizeof(struct record_mpi_clock));
@@ -103,11 +103,11 @@ static void release(struct sealer *sealer)
             g_array_unref(thread->mpi->members);
         g_free(thread->mpi);
     }
-    id_map_clear(&mpi->requests, NULL);
-    id_map_clear(&mpi->births, NULL);
-    id_map_clear(&mpi->windows, NULL);
-    id_map_clear(&mpi->files, NULL);
-    id_map_clear(&mpi->contexts, NULL);
+    id_map_clear(&mpi->requests, nullptr);
+    id_map_clear(&mpi->births, nullptr);
+    id_map_clear(&mpi->windows, nullptr);
+    id_map_clear(&mpi->files, nullptr);
+    id_map_clear(&mpi->contexts, nullptr);
     g_ptr_array_unref(mpi->comms);
     g_ptr_array_unref(mpi->owned);
     g_ptr_array_unref(mpi->all_windows);

@@ -25,7 +25,7 @@ static inline struct request *request_new(struct seal_thread *thread, struct ope
 static inline void add_request(struct mpi_sealer *mpi, uint64_t handle, struct request *request)
 {
     if (handle == SHARED_REQUEST) {
-        request->next = NULL;
+        request->next = nullptr;
         *(mpi->first_shared ? &mpi->last_shared->next : &mpi->first_shared) = request;
         mpi->last_shared = request;
     } else {
@@ -37,14 +37,14 @@ static inline void add_request(struct mpi_sealer *mpi, uint64_t handle, struct r
 /* The thread's own oldest, or else the oldest of all. */
 static inline struct request *take_shared(struct mpi_sealer *mpi, const struct seal_thread *thread)
 {
-    struct request *request = mpi->first_shared, *before = NULL;
+    struct request *request = mpi->first_shared, *before = nullptr;
     for (int left = SHARED_SEARCH_LIMIT; request && request->thread != thread && left; left--) {
         before = request;
         request = request->next;
     }
     if (!request || request->thread != thread) {
         request = mpi->first_shared;
-        before = NULL;
+        before = nullptr;
     }
     if (request)
         *(before ? &before->next : &mpi->first_shared) = request->next;
@@ -53,7 +53,7 @@ static inline struct request *take_shared(struct mpi_sealer *mpi, const struct s
     return request;
 }
 
-/* NULL if the handle is not known. */
+/* nullptr if the handle is not known. */
 static inline struct request *take_request(struct seal_thread *thread, uint64_t handle)
 {
     uint64_t entered = mpi_thread(thread)->entered;
@@ -120,7 +120,7 @@ static inline bool end_request(struct seal_thread *thread, uint64_t handle,
     struct request *first = take_request(thread, handle);
     struct mpi_sealer *mpi = thread->sealer->mpi;
     for (struct request *request = first; request; request = request->partner) {
-        mpi_end_request(thread, &request->operation, first->lacks_status ? NULL : result);
+        mpi_end_request(thread, &request->operation, first->lacks_status ? nullptr : result);
         request->next = mpi->spare_requests;
         mpi->spare_requests = request;
     }
@@ -135,13 +135,13 @@ void seal_mpi_completed(struct seal_thread *thread, const struct record_mpi_comp
 RARE void seal_mpi_shared_done(struct seal_thread *thread,
                                const struct record_mpi_shared_done *record)
 {
-    for (uint32_t left = record->requests; left && end_request(thread, SHARED_REQUEST, NULL);)
+    for (uint32_t left = record->requests; left && end_request(thread, SHARED_REQUEST, nullptr);)
         left--;
 }
 
 void seal_mpi_released(struct seal_thread *thread, const struct record_mpi_released *record)
 {
-    end_request(thread, record->request, NULL);
+    end_request(thread, record->request, nullptr);
 }
 
 void seal_mpi_wait(struct seal_thread *thread, const struct record_mpi_wait *record)

@@ -54,7 +54,7 @@ struct request {
 };
 
 struct mpi_seal_thread {
-    const struct mpi_function *function; /* of the open call, or NULL */
+    const struct mpi_function *function; /* of the open call, or nullptr */
     uint64_t entered;
     /* What the call has begun. Only an exchange has a second. */
     struct operation operation, second;
@@ -95,17 +95,17 @@ static inline struct mpi_seal_thread *mpi_thread(struct seal_thread *thread)
 /* calls.c */
 
 /* Enters the call, unless the record continues one. Returns the function that the record names,
- * or NULL if that is not valid or the call is about to fail. */
+ * or nullptr if that is not valid or the call is about to fail. */
 const struct mpi_function *mpi_begin(struct seal_thread *thread, uint16_t call, site_id site);
 void mpi_leave(struct seal_thread *thread);
 
 /* communicators.c */
 
-/* NULL if there is none. */
+/* nullptr if there is none. */
 static inline struct communicator *mpi_comm(const struct sealer *sealer, uint32_t number)
 {
     const struct mpi_sealer *mpi = sealer->mpi;
-    return mpi && number < mpi->comms->len ? mpi->comms->pdata[number] : NULL;
+    return mpi && number < mpi->comms->len ? mpi->comms->pdata[number] : nullptr;
 }
 
 /* DEF_NONE for a wildcard, for nobody, and for a process outside the world. */
@@ -128,7 +128,7 @@ void mpi_begin_collective(struct seal_thread *thread, struct communicator *comm,
                           uint8_t collective);
 /* Writes the end of what a blocking call began. */
 void mpi_end_blocking(struct seal_thread *thread);
-/* Writes the end of a request's operation. `result` is NULL if MPI tells none. */
+/* Writes the end of a request's operation. `result` is nullptr if MPI tells none. */
 void mpi_end_request(struct seal_thread *thread, const struct operation *operation,
                      const struct record_mpi_completed *result);
 /* Says what an unfinished operation needs, in a weft::awaits or weft::pending parameter. */

@@ -26,7 +26,7 @@ void mpi_free_window(void *data)
 {
     struct window *window = data;
     id_map_clear(&window->pending, free_ids);
-    id_map_clear(&window->locks, NULL);
+    id_map_clear(&window->locks, nullptr);
     g_free(window);
 }
 

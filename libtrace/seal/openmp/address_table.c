@@ -52,7 +52,7 @@ struct access *address_table_find(struct address_table *table, uint64_t address)
 {
     address &= ADDRESS_MASK;
     if (!table->count || address > table->highest)
-        return NULL;
+        return nullptr;
     for (uint32_t i = table->count; i > table->count - MIN(table->count, NEWEST_ACCESSES);)
         if (table->accesses[--i].address == address)
             return &table->accesses[i];
@@ -62,7 +62,7 @@ struct access *address_table_find(struct address_table *table, uint64_t address)
     for (uint32_t at = hash & mask, slot; (slot = table->slots[at]); at = (at + PROBE_STEP) & mask)
         if (!((slot ^ hash) & ~mask) && table->accesses[(slot & mask) - 1].address == address)
             return &table->accesses[(slot & mask) - 1];
-    return NULL;
+    return nullptr;
 }
 
 struct access *address_table_add(struct address_table *table, uint64_t address)
@@ -82,5 +82,5 @@ void address_table_clear(struct address_table *table)
 {
     g_free(table->accesses);
     g_free(table->slots);
-    *table = (struct address_table){0};
+    *table = (struct address_table){};
 }

@@ -2,7 +2,6 @@
  * bytes and a 4-byte slot in the index, and growing never holds two copies of either. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The tasks that accessed an address together: none (0), one, or a set. */
@@ -22,7 +21,7 @@ struct address_table {
     unsigned bits;
 };
 
-/* NULL if absent. */
+/* nullptr if absent. */
 struct access *address_table_find(struct address_table *table, uint64_t address);
 /* The address is absent. Earlier results may move. */
 struct access *address_table_add(struct address_table *table, uint64_t address);

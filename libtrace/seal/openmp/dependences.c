@@ -55,7 +55,7 @@ static uint32_t assign_ordinal(struct dependence_graph *graph, uint64_t id)
 {
     GArray *stretches = graph->stretches;
     const struct stretch *last =
-        stretches->len ? &g_array_index(stretches, struct stretch, stretches->len - 1) : NULL;
+        stretches->len ? &g_array_index(stretches, struct stretch, stretches->len - 1) : nullptr;
     if (last && last->first_id >> 32 == id >> 32)
         return graph->last_ordinal = last->first_ordinal + (uint32_t)(id - last->first_id);
     g_array_append_vals(stretches, &(struct stretch){++graph->last_ordinal, id}, 1);
@@ -87,7 +87,7 @@ static uint32_t set_new(struct dependence_graph *graph, uint32_t first_member)
         graph->unused_set = set_at(graph, set)->count;
     else
         g_array_set_size(graph->sets, set + 1);
-    *set_at(graph, set) = (struct task_set){0};
+    *set_at(graph, set) = (struct task_set){};
     set_add(set_at(graph, set), first_member);
     return set;
 }

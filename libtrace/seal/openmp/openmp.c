@@ -11,7 +11,7 @@ RARE struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread)
     state->running = &state->initial;
     state->last_team.locations = g_array_new(false, false, sizeof(uint64_t));
     state->dependences = g_array_new(false, false, sizeof(struct dependence));
-    thread->own_stack = (struct stack){0};
+    thread->own_stack = (struct stack){};
     thread->stack = &state->initial.stack;
     return state;
 }
@@ -146,7 +146,7 @@ static void release(struct sealer *sealer)
     for (struct team *team; (team = TAILQ_FIRST(&openmp->teams)); team_free(team))
         TAILQ_REMOVE(&openmp->teams, team, link);
     id_map_clear(task_table_gather(&openmp->tasks), task_free);
-    id_map_clear(&openmp->splitters, NULL);
+    id_map_clear(&openmp->splitters, nullptr);
     id_map_clear(&openmp->locks, g_free);
     for (struct team *team; (team = openmp->spare_teams); team_free(team))
         openmp->spare_teams = team->outer_fork;

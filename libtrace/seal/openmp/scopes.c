@@ -13,7 +13,7 @@ ALWAYS_INLINE const struct frame *find_worksharing(const struct seal_thread *thr
         if (is_worksharing(stack->frames[depth].tag))
             return &stack->frames[depth -
                                   (depth && stack->frames[depth].tag == CONSTRUCT_SINGLE_BLOCK)];
-    return NULL;
+    return nullptr;
 }
 
 /* Worksharing holds no barrier and no other worksharing. So one that is still open had an end
@@ -69,7 +69,7 @@ ALWAYS_INLINE void begin(struct seal_thread *thread, enum construct construct, s
 void seal_scope_begin(struct seal_thread *thread, const struct record_scope_begin *record)
 {
     if (record->construct == CONSTRUCT_JOIN_BARRIER)
-        seal_join_barrier(thread, NULL);
+        seal_join_barrier(thread, nullptr);
     else
         begin(thread, record->construct, record->site);
 }

@@ -11,10 +11,10 @@ struct search {
 
 static inline struct record_worker_begin last_begin_of(const struct seal_thread *thread)
 {
-    return thread && thread->openmp ? thread->openmp->last_begin : (struct record_worker_begin){0};
+    return thread && thread->openmp ? thread->openmp->last_begin : (struct record_worker_begin){};
 }
 
-/* The place in the team that the record takes, or NULL. Keeps `last` up to date. */
+/* The place in the team that the record takes, or nullptr. Keeps `last` up to date. */
 static inline struct membership *place_taken(struct team *team, const struct record *record,
                                              struct record_worker_begin *last)
 {
@@ -23,10 +23,10 @@ static inline struct membership *place_taken(struct team *team, const struct rec
     else if (record->kind == RECORD_worker_begin)
         *last = *(const struct record_worker_begin *)record->fields;
     else
-        return NULL;
+        return nullptr;
     bool joins = last->member < team->size && last->forker == team->forker->index &&
                  last->number == team->number;
-    return joins ? &team->members[last->member] : NULL;
+    return joins ? &team->members[last->member] : nullptr;
 }
 
 static inline void enrol(struct search *search, struct membership *member,
@@ -53,7 +53,7 @@ G_GNUC_NO_INLINE static bool search_lane(struct search *search, const struct sea
         if (member)
             enrol(search, member, seal_thread_at(search->sealer, thread));
         /* Damage is reported when the replay gets there. */
-        goes_on = !member && journal_cursor_next(&scout, NULL);
+        goes_on = !member && journal_cursor_next(&scout, nullptr);
     }
     journal_cursor_release(&scout);
     return goes_on;

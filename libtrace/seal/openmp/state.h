@@ -27,7 +27,7 @@ struct task {
 /* A thread's place in a team. */
 struct membership {
     struct team *team;
-    struct seal_thread *thread; /* NULL until the thread is known */
+    struct seal_thread *thread; /* nullptr until the thread is known */
     struct membership *outer;
     struct task implicit;
     uint32_t number; /* among those that are known */

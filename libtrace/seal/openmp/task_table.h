@@ -42,7 +42,7 @@ static inline void task_table_remove(struct task_table *table, uint64_t id)
 {
     struct id_map_slot *seat = task_seat(table, id);
     if (LIKELY(seat->id == id))
-        *seat = (struct id_map_slot){0};
+        *seat = (struct id_map_slot){};
     else
         id_map_take(&table->unseated, id);
     table->count--;
@@ -54,7 +54,7 @@ static inline struct id_map *task_table_gather(struct task_table *table)
     for (struct id_map_slot *seat = table->seats; seat < table->seats + TASK_SEATS; seat++) {
         if (seat->value)
             id_map_put(&table->unseated, seat->id, seat->value);
-        *seat = (struct id_map_slot){0};
+        *seat = (struct id_map_slot){};
     }
     return &table->unseated;
 }

@@ -100,7 +100,7 @@ void seal_dependences(struct seal_thread *thread, const struct record_dependence
         g_clear_pointer(&parent->awaited, g_array_unref);
         parent->awaited = g_array_copy(state->dependences);
     }
-    state->creating = NULL;
+    state->creating = nullptr;
     state->dependences->len = 0;
 }
 
@@ -134,7 +134,7 @@ static bool is_within_reach(const struct task *task)
 static void return_to(struct seal_thread *thread, struct task *task)
 {
     for (struct task *above = thread->openmp->running; above != task; above = above->beneath) {
-        above->thread = NULL;
+        above->thread = nullptr;
         above->last_time = thread->time;
     }
     show_running(thread, task);
@@ -173,7 +173,7 @@ static bool is_yet_to_be_created(struct sealer *sealer, uint64_t id)
            (!creator || !creator->openmp || creator->openmp->generation < (uint32_t)id);
 }
 
-/* NULL for a task that is gone, or if the record has been postponed. */
+/* nullptr for a task that is gone, or if the record has been postponed. */
 static struct task *find_task(struct seal_thread *thread, uint64_t id)
 {
     struct task *task = task_table_get(&thread->sealer->openmp->tasks, id);
@@ -209,7 +209,7 @@ static void complete(struct seal_thread *thread, struct task *task, bool is_cut)
     if (!task->is_splitter)
         WRITE_TASK(thread, ThreadTaskComplete, task);
     if (UNLIKELY(thread->openmp && thread->openmp->creating))
-        thread->openmp->creating = NULL;
+        thread->openmp->creating = nullptr;
     task_clear(task);
     task_table_remove(&openmp->tasks, task->id);
     task->beneath = openmp->spare_tasks;
@@ -224,7 +224,7 @@ static void leave_body(struct seal_thread *thread, struct task *task)
     else
         seal_leave_to(thread, 0);
     thread->openmp->running = task->beneath;
-    task->thread = NULL;
+    task->thread = nullptr;
 }
 
 void seal_task_end(struct seal_thread *thread, const struct record_task_end *record)

@@ -154,7 +154,7 @@ RARE static void name_worker(struct seal_thread *thread, const struct team *team
 static void set_membership(struct seal_thread *thread, struct membership *member)
 {
     thread->openmp->membership = member;
-    thread->leader = member && member->team->forker != thread ? member->team->forker : NULL;
+    thread->leader = member && member->team->forker != thread ? member->team->forker : nullptr;
 }
 
 static void begin(struct membership *member)
@@ -186,7 +186,7 @@ void seal_primary_begin(struct seal_thread *thread, const struct record_primary_
 static struct team *find_team(const struct sealer *sealer, const struct record_worker_begin *record)
 {
     const struct seal_thread *forker = id_map_get(&sealer->replay->threads, record->forker);
-    return forker && forker->openmp ? with_number(forker->openmp->fork, record->number) : NULL;
+    return forker && forker->openmp ? with_number(forker->openmp->fork, record->number) : nullptr;
 }
 
 void seal_worker_begin(struct seal_thread *thread, const struct record_worker_begin *record)

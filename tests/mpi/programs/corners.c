@@ -2,7 +2,6 @@
 
 #include <setjmp.h>
 #include <signal.h>
-#include <stdbool.h>
 
 static int data[8];
 

@@ -1,6 +1,5 @@
 #include "scene.h"
 
-#include <stdbool.h>
 
 #define ROUNDS 60
 #define BATCH 4

@@ -2,7 +2,6 @@
 #include "scene.h"
 
 #include <dlfcn.h>
-#include <stdbool.h>
 
 static long long idle_polls;
 

@@ -7,7 +7,7 @@ static void sizes(void)
 #pragma omp parallel num_threads(1 + round % 4)
         {
             /* libgomp ends the threads that a smaller team does not need. */
-            static _Thread_local int regions_seen;
+            static thread_local int regions_seen;
             if (!regions_seen++)
                 fact("new thread", 1);
             tell_thread_number();

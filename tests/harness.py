@@ -38,6 +38,8 @@ AWAKE = {"KMP_BLOCKTIME": "infinite"}
 COMPILERS = {
     "clang": {".c": "clang-19", ".cpp": "clang++-19"},
     "gcc": {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"},
+    # Programs that nobody rebuilds keep the compiler and the libgomp of their day.
+    "gcc-12": {".c": "gcc-12", ".cpp": "g++-12", ".f90": "gfortran-12"},
     "nvcc": {".cu": "nvcc", ".c": "nvcc"},
 }
 STANDARDS = {".c": ["-std=gnu23"], ".cpp": ["-std=gnu++23"]}
@@ -106,6 +108,10 @@ def facts(output):
     return dict(found)
 
 
+def library(compiler, name):
+    return Path(run([compiler, f"-print-file-name={name}"]).stdout.strip()).resolve()
+
+
 @functools.cache
 def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     """Compiles a source file, given relative to tests/, and returns the binary."""
@@ -117,8 +123,10 @@ def program(source, *flags, compiler="clang", mpi=False, openmp=True):
     if mpi:
         wrapper, variable = MPI_WRAPPERS[source.suffix]
         driver, env = wrapper, {variable: driver}
-    standard = [] if compiler == "nvcc" else STANDARDS.get(source.suffix, [])
-    run([driver, *standard, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
+    dialect = STANDARDS.get(source.suffix, []) if compiler in ("clang", "gcc") else []
+    if compiler == "gcc-12":
+        flags += (f"-Wl,-rpath,{library(compiler, 'libgomp.so').parent}",)
+    run([driver, *dialect, "-g", "-O1", *(["-fopenmp"] if openmp else []), f"-I{ROOT}/tests",
          f"-I{BUILD}/include", source, *flags, "-o", binary], env=env, cwd=binary.parent)
     return binary
 

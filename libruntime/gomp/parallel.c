@@ -139,7 +139,7 @@ static thread_local struct open_region *open_region;
               (body, data, threads form##_ARGUMENTS))                                        \
     {                                                                                        \
         struct open_region *open =                                                           \
-            must_have(aligned_alloc(_Alignof(struct region), sizeof *open));                 \
+            must_have(aligned_alloc(alignof(struct region), sizeof *open));                 \
         open->region = (struct region){.body = body, .data = data, form##_FIELDS(schedule)}; \
         open->outer = open_region;                                                           \
         open_region = open;                                                                  \

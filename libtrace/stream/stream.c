@@ -316,7 +316,7 @@ struct stream *stream_open(const struct archive_reader *archive, const uint32_t 
                        rate),
         .ticks_are_nanoseconds = rate == NANOSECONDS_PER_SECOND,
         .batches =
-            g_aligned_alloc(threaded ? BATCHES : 1, sizeof(struct batch), _Alignof(struct batch)),
+            g_aligned_alloc(threaded ? BATCHES : 1, sizeof(struct batch), alignof(struct batch)),
     };
     stream->current = stream->batches;
     for (uint32_t i = 0; i < count; i++) {

@@ -6,12 +6,9 @@ import pytest
 
 import archive
 import harness
+from harness import library
 
 PROGRAMS = harness.ROOT / "tests" / "gomp" / "programs"
-
-
-def library(compiler, name):
-    return Path(harness.run([compiler, f"-print-file-name={name}"]).stdout.strip()).resolve()
 
 
 def symbols(path):

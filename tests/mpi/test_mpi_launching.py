@@ -72,9 +72,9 @@ def test_a_spawned_child_is_no_member_of_the_trace(tmp_path):
 def test_a_program_of_another_mpi_runs_unharmed(tmp_path):
     other = "mpich" if implementation.OPEN_MPI else "openmpi"
     binary = tmp_path / "foreign"
-    system = {"PATH": "/usr/bin:/bin"}
+    system, gcc = {"PATH": "/usr/bin:/bin"}, shutil.which("gcc")
     harness.run([f"mpicc.{other}", f"-I{harness.ROOT}/tests", harness.ROOT / "tests" / CORNERS,
-                 "-o", binary], env=system)
+                 "-o", binary], env={**system, "MPICH_CC": gcc, "OMPI_CC": gcc})
     result = harness.run([shutil.which(f"mpirun.{other}"), *harness.MPIRUN[1:], "-n", 2,
                           *tracer(tmp_path / "trace"), binary, "ring"], env=system)
     assert finished(result) == [0, 1]

@@ -91,14 +91,15 @@ def check_siblings(tasks, parent, recorded):
         check_siblings(task.children, task.name, recorded)
 
 
+@pytest.mark.parametrize("compiler", ["clang", "gcc", "gcc-12"])
 @pytest.mark.parametrize("seed", range(12))
 def test_a_random_program_gets_back_its_graph(record, compiler, tmp_path, seed):
     # GCC 12 has neither inoutset nor omp_all_memory.
     kinds = ["in", "in", "out", "inout", "mutexinoutset"]
-    kinds += ["inoutset"] * 2 if compiler == "clang" else []
+    kinds += ["inoutset"] * 2 if compiler != "gcc-12" else []
     clauses = ["untied", "if(0)", "detach"]
-    # libgomp 12 crashes, also untraced, if an if(0) task has to run a detached predecessor.
-    if compiler == "gcc":
+    # Also untraced, libgomp ignores the event of a predecessor that an if(0) task has to run.
+    if compiler != "clang":
         del clauses[1 + seed % 2]
     # LLVM 19 can lose a mutexinoutset task, also untraced, in a program with detached tasks.
     elif seed % 2:

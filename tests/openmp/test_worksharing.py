@@ -120,6 +120,6 @@ def test_locks_change_hands_in_the_order_that_the_program_saw(record, compiler):
 @pytest.mark.parametrize("library", ["libomp.so.5", "libgomp.so.1"])
 def test_an_atomic_that_takes_a_lock(record, library):
     # GCC emits the call, and either runtime serves it.
-    runtime = harness.run(["clang-19", f"-print-file-name={library}"]).stdout.strip()
+    runtime = harness.library("clang-19", library)
     run = record("work.c", "atomic", compiler="gcc", flags=[runtime])
     assert len(run.archive.named("!$omp atomic sblock")) == run.fact("total")

@@ -133,19 +133,18 @@ struct open_region {
 
 static thread_local struct open_region *open_region;
 
-#define PARALLEL_START(name, form, schedule)                                                 \
-    INTERPOSE(void, name, "GOMP_1.0", GROUP_TEAMS, BY_BODY,                                  \
-              (body_function body, void *data, unsigned threads form##_PARAMETERS),          \
-              (body, data, threads form##_ARGUMENTS))                                        \
-    {                                                                                        \
-        struct open_region *open =                                                           \
-            must_have(aligned_alloc(alignof(struct region), sizeof *open));                 \
-        open->region = (struct region){.body = body, .data = data, form##_FIELDS(schedule)}; \
-        open->outer = open_region;                                                           \
-        open_region = open;                                                                  \
-        fork_team(&open->region, call, threads);                                             \
-        REAL(call.runtime, name)(run_member, &open->region, threads form##_ARGUMENTS);       \
-        open->size = begin_member(&open->region, &open->frame);                              \
+#define PARALLEL_START(name, form, schedule)                                                       \
+    INTERPOSE(void, name, "GOMP_1.0", GROUP_TEAMS, BY_BODY,                                        \
+              (body_function body, void *data, unsigned threads form##_PARAMETERS),                \
+              (body, data, threads form##_ARGUMENTS))                                              \
+    {                                                                                              \
+        struct open_region *open = must_have(aligned_alloc(alignof(struct region), sizeof *open)); \
+        open->region = (struct region){.body = body, .data = data, form##_FIELDS(schedule)};       \
+        open->outer = open_region;                                                                 \
+        open_region = open;                                                                        \
+        fork_team(&open->region, call, threads);                                                   \
+        REAL(call.runtime, name)(run_member, &open->region, threads form##_ARGUMENTS);             \
+        open->size = begin_member(&open->region, &open->frame);                                    \
     }
 
 /* clang-format off */

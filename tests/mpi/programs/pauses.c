@@ -1,6 +1,5 @@
 #include "scene.h"
 
-
 #define ROUNDS 60
 #define BATCH 4
 #define LONGEST (3 * ROUNDS * BATCH + 1)

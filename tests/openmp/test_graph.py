@@ -51,6 +51,14 @@ def generate(rng, names, kinds, clauses, depth=0):
     return tasks
 
 
+def drop_sets_beside_in(tasks):
+    """Also untraced, libgomp 16 ignores `inoutset` where the task has the address as `in` too."""
+    for task in tasks:
+        task.accesses = [(kind, at) for kind, at in task.accesses
+                         if kind != "inoutset" or ("in", at) not in task.accesses]
+        drop_sets_beside_in(task.children)
+
+
 def code(tasks, parent):
     for task in tasks:
         depends = " ".join(
@@ -108,6 +116,8 @@ def test_a_random_program_gets_back_its_graph(record, compiler, tmp_path, seed):
         clauses.remove("detach")
     names = itertools.count(1)
     tasks = generate(random.Random(seed), names, kinds, clauses)
+    if compiler == "gcc":
+        drop_sets_beside_in(tasks)
     body = tmp_path / "body.h"
     body.write_text("\n".join(code(tasks, 0)))
     run = record("graph.c", compiler=compiler, flags=[f'-DBODY="{body}"'],

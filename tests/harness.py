@@ -80,8 +80,11 @@ def send(pids, number):
 
 
 def without_sanitizers(libraries):
-    """Leaves out what the builds of scripts/sanitize add."""
-    return [name for name in libraries if not Path(name).name.startswith(("libasan", "libubsan"))]
+    """Leaves out what the builds of scripts/sanitize add, and what that needs in turn."""
+    added = ("libasan", "libubsan")
+    if any(Path(name).name.startswith(added) for name in libraries):
+        added += ("libpthread", "librt")
+    return [name for name in libraries if not Path(name).name.startswith(added)]
 
 
 def weft(*arguments, **options):

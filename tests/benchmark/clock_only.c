@@ -17,10 +17,10 @@ static void read_clock(void)
 static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *unused)
 {
     static const ompt_callbacks_t events[] = {
-        ompt_callback_parallel_begin, ompt_callback_parallel_end,  ompt_callback_implicit_task,
-        ompt_callback_sync_region,    ompt_callback_work,          ompt_callback_dispatch,
-        ompt_callback_task_create,    ompt_callback_task_schedule, ompt_callback_mutex_acquire,
-        ompt_callback_mutex_acquired, ompt_callback_mutex_released};
+        ompt_callback_parallel_begin, ompt_callback_parallel_end,   ompt_callback_implicit_task,
+        ompt_callback_sync_region,    ompt_callback_work,           ompt_callback_dispatch,
+        ompt_callback_task_create,    ompt_callback_task_schedule,  ompt_callback_mutex_acquire,
+        ompt_callback_mutex_acquired, ompt_callback_mutex_released, ompt_callback_dependences};
     ompt_set_callback_t listen = (ompt_set_callback_t)lookup("ompt_set_callback");
     for (unsigned i = 0; i < sizeof events / sizeof *events; i++)
         listen(events[i], read_clock);

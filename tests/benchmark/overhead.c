@@ -66,13 +66,17 @@ static void halo(long operations)
 }
 
 /* A task that follows the one before it, on an address of its own. */
-static inline void follow_cells(long operations, long first, long step)
+static inline void follow_cells(long operations, unsigned long step)
 {
-    double *cells = malloc(sizeof *cells * (operations + 1));
+    unsigned long count = 1;
+    while (count <= (unsigned long)operations)
+        count *= 2;
+    double *cells = malloc(sizeof *cells * count);
 #pragma omp parallel
 #pragma omp single
     for (long i = 0; i < operations; i++) {
-#pragma omp task depend(in : cells[first + i * step]) depend(out : cells[first + (i + 1) * step])
+#pragma omp task depend(in : cells[i * step & (count - 1)]) \
+    depend(out : cells[(i + 1) * step & (count - 1)])
         NO_WORK();
         if (i % 64 == 63) {
 #pragma omp taskwait
@@ -83,13 +87,13 @@ static inline void follow_cells(long operations, long first, long step)
 
 static void dependences(long operations)
 {
-    follow_cells(operations, 0, 1);
+    follow_cells(operations, 1);
 }
 
-/* The sealer needs its index for these. */
-static void dependences_down(long operations)
+/* No two neighbours come in a row, so the sealer needs its index and misses the cache. */
+static void dependences_scattered(long operations)
 {
-    follow_cells(operations, operations, -1);
+    follow_cells(operations, 0x9e3779b1);
 }
 
 /* One chunk of a dynamic loop. */
@@ -207,7 +211,7 @@ static const struct kernel {
                {"pingpong", pingpong},
                {"halo", halo},
                {"dependences", dependences},
-               {"dependences-down", dependences_down},
+               {"dependences-scattered", dependences_scattered},
                {"chunks", chunks},
                {"locks", locks},
                {"marks", marks},

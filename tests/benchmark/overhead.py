@@ -50,7 +50,7 @@ WIDE = {
     "halo-paused": Workload("halo", 200_000, ranks=2, env={"WEFT_PAUSED": "yes"}),
     "halo-multiple": Workload("halo", 200_000, ranks=2, env={"MULTIPLE": "yes"}),
     "dependences": Workload("dependences", 1_000_000),
-    "dependences-down": Workload("dependences-down", 1_000_000),
+    "dependences-scattered": Workload("dependences-scattered", 1_000_000),
     "chunks": Workload("chunks", 2_000_000, threads=2),
     "locks": Workload("locks", 1_000_000, threads=2),
     "marks": Workload("marks", 4_000_000),
@@ -147,14 +147,14 @@ def is_worth_another_run(tool, runs):
 def print_rows(name, workload, samples, events):
     untraced = samples.pop("untraced")
     base = statistics.median(sample.in_run for sample in untraced)
-    print(f"{name:17} {'untraced':10} {f'({base:.0f})':>10}")
+    print(f"{name:21} {'untraced':10} {f'({base:.0f})':>10}")
     results = {tool: median_added(runs, untraced) for tool, runs in samples.items()}
     ours = results["weft"]
     for tool, added in results.items():
         if not added:
-            print(f"{'':17} {tool:10} fails")
+            print(f"{'':21} {tool:10} fails")
             continue
-        row = (f"{'':17} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
+        row = (f"{'':21} {tool:10} {added.in_run:10.0f} {added.total:10.0f} "
                f"{added.size:8.0f} {events.get(tool, ''):>7} {added.memory:7.1f}")
         if is_peer(tool) and added.size < 1:
             row += "   records nothing"
@@ -192,7 +192,7 @@ def main():
         tools[name] = shlex.split(command)
 
     print(f"Medians of {options.rounds} rounds. Added ns, bytes and events are for one operation.")
-    print(f"{'':28} {'in run':>10} {'total':>10} {'bytes':>8} {'events':>7} {'MiB':>7}"
+    print(f"{'':32} {'in run':>10} {'total':>10} {'bytes':>8} {'events':>7} {'MiB':>7}"
           "   weft / peer")
     for name in names:
         workload = workloads[name]

@@ -20,3 +20,10 @@ static inline void id_list_append(struct id_list *list, uint64_t id)
     }
     list->at[list->count++] = id;
 }
+
+/* For a list that is itself on the heap. */
+static inline void id_list_free(void *list)
+{
+    g_free(((struct id_list *)list)->at);
+    g_free(list);
+}

@@ -16,16 +16,10 @@ struct window {
     struct id_map locks; /* the targets that it has locked */
 };
 
-static void free_ids(void *ids)
-{
-    g_free(((struct id_list *)ids)->at);
-    g_free(ids);
-}
-
 void mpi_free_window(void *data)
 {
     struct window *window = data;
-    id_map_clear(&window->pending, free_ids);
+    id_map_clear(&window->pending, id_list_free);
     id_map_clear(&window->locks, nullptr);
     g_free(window);
 }
@@ -148,7 +142,7 @@ RARE static void complete_all_accesses(struct seal_thread *thread, struct window
     size_t cursor = 0;
     for (struct id_list *ids; (ids = id_map_next(&window->pending, &cursor));)
         complete_ids(thread, window, ids);
-    id_map_clear(&window->pending, free_ids);
+    id_map_clear(&window->pending, id_list_free);
     window->last_target = ALL_TARGETS;
 }
 

@@ -4,13 +4,12 @@
 
 #include <glib.h>
 
-#define ADDRESS_MASK ((UINT64_C(1) << 59) - 1)
 /* Neighbouring array elements get neighbouring slots, which spares most cache misses. */
 #define NEIGHBOUR_BITS 4
 /* Past the neighbours, whose slots are likely to be taken too. Odd, so that it reaches all. */
 #define PROBE_STEP ((1 << NEIGHBOUR_BITS) + 1)
 #define PREFETCH_DISTANCE 64
-/* A sweep up an array asks only for new addresses and the newest few. It never needs the index. */
+/* A sweep of an array asks only for new addresses and the newest few. It never needs the index. */
 #define NEWEST_ACCESSES 4
 
 static uint32_t hash_of(uint64_t address)
@@ -50,8 +49,7 @@ static void update_index(struct address_table *table)
 
 struct access *address_table_find(struct address_table *table, uint64_t address)
 {
-    address &= ADDRESS_MASK;
-    if (!table->count || address > table->highest)
+    if (!table->count || address < table->lowest || address > table->highest)
         return nullptr;
     for (uint32_t i = table->count; i > table->count - MIN(table->count, NEWEST_ACCESSES);)
         if (table->accesses[--i].address == address)
@@ -65,7 +63,7 @@ struct access *address_table_find(struct address_table *table, uint64_t address)
     return nullptr;
 }
 
-struct access *address_table_add(struct address_table *table, uint64_t address)
+void address_table_add(struct address_table *table, struct access access)
 {
     if (table->count == capacity_of(table->bits)) {
         table->bits = MAX(table->bits + 1, NEIGHBOUR_BITS);
@@ -73,9 +71,10 @@ struct access *address_table_add(struct address_table *table, uint64_t address)
         table->indexed = 0;
         table->accesses = g_renew(struct access, table->accesses, capacity_of(table->bits));
     }
-    table->highest = MAX(table->highest, address & ADDRESS_MASK);
-    table->accesses[table->count] = (struct access){.address = address & ADDRESS_MASK};
-    return &table->accesses[table->count++];
+    uint64_t address = access.address;
+    table->lowest = table->count ? MIN(table->lowest, address) : address;
+    table->highest = MAX(table->highest, address);
+    table->accesses[table->count++] = access;
 }
 
 void address_table_clear(struct address_table *table)

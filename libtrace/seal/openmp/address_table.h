@@ -4,9 +4,11 @@
 
 #include <stdint.h>
 
+#define ADDRESS_BITS 59
+
 /* The tasks that accessed an address together: none (0), one, or a set. */
 struct access {
-    uint64_t address : 59;
+    uint64_t address : ADDRESS_BITS;
     uint64_t kind : 3; /* of `current` */
     uint64_t previous_is_set : 1, current_is_set : 1;
     uint32_t previous, current;
@@ -15,14 +17,14 @@ struct access {
 /* A zeroed struct is an empty table. */
 struct address_table {
     struct access *accesses;
-    uint32_t count, indexed; /* the index is brought up to date when it is needed */
-    uint64_t highest;        /* address */
-    uint32_t *slots;         /* an access's position + 1 in the low bits, and hash bits above */
+    uint32_t count, indexed;  /* the index is brought up to date when it is needed */
+    uint64_t lowest, highest; /* address */
+    uint32_t *slots;          /* an access's position + 1 in the low bits, and hash bits above */
     unsigned bits;
 };
 
 /* nullptr if absent. */
 struct access *address_table_find(struct address_table *table, uint64_t address);
-/* The address is absent. Earlier results may move. */
-struct access *address_table_add(struct address_table *table, uint64_t address);
+/* Its address is absent. Earlier results may move. */
+void address_table_add(struct address_table *table, struct access access);
 void address_table_clear(struct address_table *table);

@@ -7,6 +7,8 @@
 /* A set with more members gets a join node when a set follows it. */
 #define LARGEST_PLAIN_SET 4
 #define LONGEST_SHORT_LIST 16
+/* An item is one number, with its kind below its address. */
+#define KIND_BITS (64 - ADDRESS_BITS)
 
 /* The table names a task by a 32-bit ordinal. Ordinals run in step with the ids, with a new
  * stretch whenever an untied parent has moved to another thread. */
@@ -150,36 +152,36 @@ static void replace_current(struct dependence_graph *graph, struct access *acces
     /* Nothing joins a writer, so nothing will ask for its predecessors again. */
     if (kind == DEPEND_OUT && access->current_is_set)
         set_release(graph, access->current);
-    access->previous = kind == DEPEND_OUT ? 0 : access->current;
-    access->previous_is_set = kind != DEPEND_OUT && access->current_is_set;
-    access->current = ordinal;
-    access->current_is_set = false;
-    access->kind = kind;
+    *access = (struct access){.address = access->address,
+                              .kind = kind,
+                              .previous_is_set = kind != DEPEND_OUT && access->current_is_set,
+                              .previous = kind == DEPEND_OUT ? 0 : access->current,
+                              .current = ordinal};
 }
 
 /* Ordinal 0 only looks. */
 static void access_address(struct seal_thread *thread, struct dependence_graph *graph,
-                           struct dependence item, uint32_t ordinal)
+                           uint64_t address, enum dependence_kind kind, uint32_t ordinal)
 {
-    struct access *access = address_table_find(&graph->addresses, item.address);
-    if (!access && !ordinal) {
-        follow(thread, graph, graph->all_memory, false, false);
-        return;
-    }
+    struct access *access = address_table_find(&graph->addresses, address);
     if (!access) {
-        access = address_table_add(&graph->addresses, item.address);
-        access->kind = DEPEND_OUT;
-        access->current = graph->all_memory;
-    }
-    if (item.kind != DEPEND_OUT && item.kind == access->kind) {
+        follow(thread, graph, graph->all_memory, false, false);
+        if (ordinal)
+            address_table_add(
+                &graph->addresses,
+                (struct access){.address = address,
+                                .kind = kind,
+                                .previous = kind == DEPEND_OUT ? 0 : graph->all_memory,
+                                .current = ordinal});
+    } else if (kind != DEPEND_OUT && kind == access->kind) {
         follow(thread, graph, access->previous, access->previous_is_set, true);
         if (ordinal)
             join_current(graph, access, ordinal);
     } else {
         follow(thread, graph, access->current, access->current_is_set,
-               ordinal && item.kind != DEPEND_OUT);
+               ordinal && kind != DEPEND_OUT);
         if (ordinal)
-            replace_current(graph, access, item.kind, ordinal);
+            replace_current(graph, access, kind, ordinal);
     }
 }
 
@@ -199,65 +201,77 @@ RARE static void access_all_memory(struct seal_thread *thread, struct dependence
 
 static int by_number(const void *left, const void *right)
 {
-    uint64_t a, b;
-    memcpy(&a, left, sizeof a);
-    memcpy(&b, right, sizeof b);
-    return ORDER(a, b);
+    return ORDER(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
-/* For a few items, qsort() would take as long as all the rest. */
-ALWAYS_INLINE void sort_by_first_number(void *items, size_t count, size_t size)
+/* For a few numbers, qsort() would take as long as all the rest. */
+ALWAYS_INLINE void sort(uint64_t *numbers, size_t count)
 {
     if (UNLIKELY(count > LONGEST_SHORT_LIST)) {
-        qsort(items, count, size, by_number);
+        qsort(numbers, count, sizeof *numbers, by_number);
         return;
     }
     for (size_t i = 1; i < count; i++) {
-        char item[sizeof(struct dependence)], *at = (char *)items + i * size;
-        for (; at != items && by_number(at - size, at) > 0; at -= size) {
-            memcpy(item, at, size);
-            memcpy(at, at - size, size);
-            memcpy(at - size, item, size);
-        }
+        uint64_t number = numbers[i];
+        size_t at = i;
+        for (; at && numbers[at - 1] > number; at--)
+            numbers[at] = numbers[at - 1];
+        numbers[at] = number;
     }
 }
 
-static void access_all(struct seal_thread *thread, struct dependence_graph *graph, GArray *list,
-                       uint32_t ordinal)
+static uint64_t address_of(uint64_t item)
 {
-    sort_by_first_number(list->data, list->len, sizeof(struct dependence));
-    const struct dependence *items = (const struct dependence *)list->data;
-    for (unsigned i = 0; i < list->len; i++) {
-        if (items[i].kind >= DEPEND_ALL_MEMORY) {
+    return item >> KIND_BITS;
+}
+
+static enum dependence_kind kind_of(uint64_t item)
+{
+    return item & ((1 << KIND_BITS) - 1);
+}
+
+void dependences_collect(struct id_list *items, const struct record_dependences *record)
+{
+    const struct dependence *noted = RECORD_TAIL(record);
+    for (size_t left = record->tail_size; left >= sizeof *noted; left -= sizeof *noted, noted++)
+        id_list_append(items, noted->address << KIND_BITS | MIN(noted->kind, DEPEND_ALL_MEMORY));
+}
+
+static void access_all(struct seal_thread *thread, struct dependence_graph *graph, uint64_t *items,
+                       size_t count, uint32_t ordinal)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (UNLIKELY(kind_of(items[i]) == DEPEND_ALL_MEMORY)) {
             access_all_memory(thread, graph, ordinal);
             return;
         }
     }
-    for (unsigned i = 0; i < list->len;) {
-        /* Two kinds of access to one address amount to a write. */
-        struct dependence item = items[i];
-        for (i++; i < list->len && items[i].address == item.address; i++)
-            item.kind = items[i].kind == item.kind ? item.kind : DEPEND_OUT;
-        /* The runtime skips a null address. */
-        if (item.address)
-            access_address(thread, graph, item, ordinal);
+    sort(items, count);
+    for (size_t i = 0; i < count;) {
+        uint64_t first = items[i];
+        while (++i < count && address_of(items[i]) == address_of(first)) {
+        }
+        /* Two kinds of access to one address amount to a write. The runtime skips a null one. */
+        if (address_of(first))
+            access_address(thread, graph, address_of(first),
+                           items[i - 1] == first ? kind_of(first) : DEPEND_OUT, ordinal);
     }
 }
 
 RARE __attribute__((flatten)) void dependences_write(struct seal_thread *thread,
                                                      struct dependence_graph **graph, uint64_t task,
-                                                     GArray *items)
+                                                     struct id_list *items)
 {
     if (!*graph) {
         *graph = g_new0(struct dependence_graph, 1);
         (*graph)->stretches = g_array_new(false, false, sizeof(struct stretch));
         (*graph)->sets = g_array_new(false, false, sizeof(struct task_set));
     }
-    access_all(thread, *graph, items, task ? assign_ordinal(*graph, task) : 0);
+    access_all(thread, *graph, items->at, items->count, task ? assign_ordinal(*graph, task) : 0);
 
     struct id_list *predecessors = &thread->sealer->openmp->predecessors;
     uint64_t *ids = predecessors->at;
-    sort_by_first_number(ids, predecessors->count, sizeof *ids);
+    sort(ids, predecessors->count);
     for (unsigned i = 0; i < predecessors->count; i++)
         if (i == 0 || ids[i] != ids[i - 1])
             seal_parameter(thread, PARAMETER_AFTER, ids[i]);

@@ -3,11 +3,14 @@
 #pragma once
 
 #include "libtrace/seal/sealer.h"
+#include "libtrace/support/id_list.h"
 
 struct dependence_graph;
 
+/* Appends the record's items, one number each. */
+void dependences_collect(struct id_list *items, const struct record_dependences *record);
 /* Adds a task, and writes its predecessors. Task 0 is a taskwait, which adds nothing.
- * `items` holds struct dependence and is reordered. The graph is created at first use. */
+ * `items` are reordered. The graph is created at first use. */
 void dependences_write(struct seal_thread *thread, struct dependence_graph **graph, uint64_t task,
-                       GArray *items);
+                       struct id_list *items);
 void dependence_graph_free(struct dependence_graph *graph);

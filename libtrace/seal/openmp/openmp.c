@@ -10,7 +10,6 @@ RARE struct openmp_seal_thread *openmp_thread_new(struct seal_thread *thread)
                                    .shown = &state->initial};
     state->running = &state->initial;
     state->last_team.locations = g_array_new(false, false, sizeof(uint64_t));
-    state->dependences = g_array_new(false, false, sizeof(struct dependence));
     thread->own_stack = (struct stack){};
     thread->stack = &state->initial.stack;
     return state;
@@ -140,7 +139,7 @@ static void release(struct sealer *sealer)
         task_clear(&state->initial);
         g_free(state->initial.stack.frames);
         g_array_unref(state->last_team.locations);
-        g_array_unref(state->dependences);
+        g_free(state->dependences.at);
         g_free(state);
     }
     for (struct team *team; (team = TAILQ_FIRST(&openmp->teams)); team_free(team))

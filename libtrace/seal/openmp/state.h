@@ -17,7 +17,7 @@ struct task {
     uint64_t parent;            /* of a splitter: the task that met the taskloop */
     uint64_t last_time;         /* of what last happened to it */
     struct dependence_graph *children;
-    GArray *awaited; /* the dependences of its last `taskwait depend` */
+    struct id_list *awaited; /* the dependences of its last `taskwait depend` */
     site_id site;
     uint8_t body; /* its construct */
     bool has_started, is_detached, is_fulfilled, is_splitter;
@@ -65,7 +65,7 @@ struct openmp_seal_thread {
         uint32_t comm, parent;
         GArray *locations;
     } last_team;
-    GArray *dependences; /* the parts seen so far */
+    struct id_list dependences; /* the parts seen so far */
 };
 
 struct openmp_sealer {
@@ -97,7 +97,7 @@ static inline void task_clear(struct task *task)
     if (UNLIKELY(task->children))
         dependence_graph_free(g_steal_pointer(&task->children));
     if (UNLIKELY(task->awaited))
-        g_array_unref(g_steal_pointer(&task->awaited));
+        id_list_free(g_steal_pointer(&task->awaited));
 }
 
 /* Looks the region up only for the first member. */

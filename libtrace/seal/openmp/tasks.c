@@ -88,20 +88,20 @@ void seal_dependences(struct seal_thread *thread, const struct record_dependence
 {
     struct openmp_seal_thread *state = openmp_of(thread);
     struct task *parent = state->running;
-    g_array_append_vals(state->dependences, RECORD_TAIL(record),
-                        record->tail_size / sizeof(struct dependence));
+    dependences_collect(&state->dependences, record);
     if (record->continues)
         return;
     dependences_write(thread, &parent->children, state->creating ? state->creating->id : 0,
-                      state->dependences);
+                      &state->dependences);
     if (state->creating) {
         seal_leave_tag(thread, CONSTRUCT_CREATE_TASK);
     } else {
-        g_clear_pointer(&parent->awaited, g_array_unref);
-        parent->awaited = g_array_copy(state->dependences);
+        g_clear_pointer(&parent->awaited, id_list_free);
+        parent->awaited = g_memdup2(&state->dependences, sizeof state->dependences);
+        state->dependences = (struct id_list){};
     }
     state->creating = nullptr;
-    state->dependences->len = 0;
+    state->dependences.count = 0;
 }
 
 static void show_running(struct seal_thread *thread, struct task *task)

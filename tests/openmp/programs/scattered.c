@@ -1,4 +1,4 @@
-/* Tasks that each write one cell: sweeps up an array, between runs of scattered cells. */
+/* Tasks that each write one cell: sweeps up and down an array, between runs of scattered cells. */
 #include "facts.h"
 
 #include <stdlib.h>
@@ -10,9 +10,12 @@ int main(void)
     static char cells[TASKS];
 #pragma omp parallel
 #pragma omp single
-    for (int task = 0, swept = 0; task < TASKS; task++) {
+    for (int task = 0, low = TASKS / 2, high = low; task < TASKS; task++) {
         unsigned short seed[3] = {(unsigned short)task, (unsigned short)(task * task), 1};
-        int cell = task / 500 % 2 ? (int)(nrand48(seed) % (swept + 50)) : swept++;
+        int stage = task / 500 % 3;
+        int cell = stage == 0   ? high++
+                   : stage == 1 ? --low
+                                : low - 50 + (int)(nrand48(seed) % (high - low + 100));
         fact("cell", cell);
 #pragma omp task depend(inout : cells[cell])
         cells[cell]++;

@@ -34,15 +34,24 @@ static size_t capacity_of(unsigned bits)
     return ((size_t)1 << bits) * 5 / 8;
 }
 
+ALWAYS_INLINE void prefetch_slot(const struct address_table *table, uint64_t address)
+{
+    __builtin_prefetch(&table->slots[hash_of(address) & (((size_t)1 << table->bits) - 1)], true);
+}
+
+void address_table_prefetch(const struct address_table *table, uint64_t address)
+{
+    prefetch_slot(table, address);
+}
+
 static void update_index(struct address_table *table)
 {
-    size_t mask = ((size_t)1 << table->bits) - 1;
     if (!table->slots)
-        table->slots = g_new0(uint32_t, mask + 1);
+        table->slots = g_new0(uint32_t, (size_t)1 << table->bits);
     for (; table->indexed < table->count; table->indexed++) {
         uint32_t ahead = table->indexed + PREFETCH_DISTANCE;
         if (ahead < table->count)
-            __builtin_prefetch(&table->slots[hash_of(table->accesses[ahead].address) & mask], true);
+            prefetch_slot(table, table->accesses[ahead].address);
         index_access(table, table->indexed);
     }
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define ADDRESS_BITS 59
+#define LARGE_INDEX_BITS 17
 
 /* The tasks that accessed an address together: none (0), one, or a set. */
 struct access {
@@ -23,6 +24,14 @@ struct address_table {
     unsigned bits;
 };
 
+/* Whether its index has outgrown the CPU's nearer caches. */
+static inline bool address_table_is_large(const struct address_table *table)
+{
+    return table->slots && table->bits >= LARGE_INDEX_BITS;
+}
+
+/* For a large table. */
+void address_table_prefetch(const struct address_table *table, uint64_t address);
 /* nullptr if absent. */
 struct access *address_table_find(struct address_table *table, uint64_t address);
 /* Its address is absent. Earlier results may move. */

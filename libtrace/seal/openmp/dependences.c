@@ -2,11 +2,13 @@
 
 #include "libtrace/seal/openmp/address_table.h"
 #include "libtrace/seal/openmp/state.h"
+#include "libtrace/seal/replay.h"
 #include "libtrace/support/order.h"
 
 /* A set with more members gets a join node when a set follows it. */
 #define LARGEST_PLAIN_SET 4
 #define LONGEST_SHORT_LIST 16
+#define RECORDS_FORESEEN 64
 /* An item is one number, with its kind below its address. */
 #define KIND_BITS (64 - ADDRESS_BITS)
 
@@ -29,6 +31,7 @@ struct dependence_graph {
     uint32_t last_ordinal;
     uint32_t unused_set; /* + 1 */
     uint32_t all_memory; /* the last task that wrote everything, or 0 */
+    uint32_t foreseen;   /* coming records whose addresses have been prefetched */
 };
 
 static struct task_set *set_at(const struct dependence_graph *graph, uint32_t set)
@@ -258,6 +261,22 @@ static void access_all(struct seal_thread *thread, struct dependence_graph *grap
     }
 }
 
+/* Scattered addresses each miss the cache. Asking for many at once lets the misses overlap. */
+RARE static void foresee_addresses(const struct seal_thread *thread, struct dependence_graph *graph)
+{
+    struct journal_cursor scout = journal_cursor_fork(&thread->sealer->replay->current->cursor);
+    for (int left = RECORDS_FORESEEN; left-- && journal_cursor_next(&scout, nullptr);) {
+        if (scout.record.kind != RECORD_dependences)
+            continue;
+        const struct record_dependences *record = scout.record.fields;
+        const struct dependence *noted = RECORD_TAIL(record);
+        for (size_t i = 0; i < record->tail_size / sizeof *noted; i++)
+            address_table_prefetch(&graph->addresses, noted[i].address);
+        graph->foreseen += !record->continues;
+    }
+    journal_cursor_release(&scout);
+}
+
 RARE __attribute__((flatten)) void dependences_write(struct seal_thread *thread,
                                                      struct dependence_graph **graph, uint64_t task,
                                                      struct id_list *items)
@@ -267,6 +286,10 @@ RARE __attribute__((flatten)) void dependences_write(struct seal_thread *thread,
         (*graph)->stretches = g_array_new(false, false, sizeof(struct stretch));
         (*graph)->sets = g_array_new(false, false, sizeof(struct task_set));
     }
+    if (UNLIKELY((*graph)->foreseen))
+        (*graph)->foreseen--;
+    else if (UNLIKELY(address_table_is_large(&(*graph)->addresses)))
+        foresee_addresses(thread, *graph);
     access_all(thread, *graph, items->at, items->count, task ? assign_ordinal(*graph, task) : 0);
 
     struct id_list *predecessors = &thread->sealer->openmp->predecessors;

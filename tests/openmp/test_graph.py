@@ -141,8 +141,11 @@ def test_a_set_after_a_set_costs_their_sum_and_counts_their_product(record, comp
     assert run.report()["tasks"]["dependences"] == earlier * later + later
 
 
-def test_each_of_thousands_of_addresses_keeps_its_last_writer(record, compiler):
-    run = record("scattered.c", compiler=compiler)
+# Above 40,960 addresses the sealer reads ahead in the journal.
+@pytest.mark.parametrize("compiler, flags", [("gcc", []), ("gcc-12", []),
+                                             ("clang", ["-DTASKS=70000"])])
+def test_each_of_thousands_of_addresses_keeps_its_last_writer(record, compiler, flags):
+    run = record("scattered.c", compiler=compiler, flags=flags)
     writers = {}
     for task, cell in zip(run.archive.tasks.values(), run.facts["cell"], strict=True):
         assert task.predecessors == writers.get(cell, set())

@@ -3,12 +3,14 @@
 #include "libtrace/support/hot_path.h"
 
 #include <glib.h>
+#include <sys/mman.h>
 
 /* Neighbouring array elements get neighbouring slots, which spares most cache misses. */
 #define NEIGHBOUR_BITS 4
 /* Past the neighbours, whose slots are likely to be taken too. Odd, so that it reaches all. */
 #define PROBE_STEP ((1 << NEIGHBOUR_BITS) + 1)
 #define PREFETCH_DISTANCE 64
+#define HUGE_PAGE (2 << 20)
 /* A sweep of an array asks only for new addresses and the newest few. It never needs the index. */
 #define NEWEST_ACCESSES 4
 
@@ -34,24 +36,32 @@ static size_t capacity_of(unsigned bits)
     return ((size_t)1 << bits) * 5 / 8;
 }
 
-ALWAYS_INLINE void prefetch_slot(const struct address_table *table, uint64_t address)
-{
-    __builtin_prefetch(&table->slots[hash_of(address) & (((size_t)1 << table->bits) - 1)], true);
-}
-
+/* A search mostly ends within two probes. */
 void address_table_prefetch(const struct address_table *table, uint64_t address)
 {
-    prefetch_slot(table, address);
+    size_t hash = hash_of(address), mask = ((size_t)1 << table->bits) - 1;
+    __builtin_prefetch(&table->slots[hash & mask], true);
+    __builtin_prefetch(&table->slots[(hash + PROBE_STEP) & mask], true);
+}
+
+/* With small pages, each access to a large index would also miss the TLB. */
+RARE static uint32_t *new_slots(unsigned bits)
+{
+    size_t size = sizeof(uint32_t) << bits;
+    uint32_t *slots = g_aligned_alloc(1, size, size < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE);
+    if (size >= HUGE_PAGE)
+        madvise(slots, size, MADV_HUGEPAGE);
+    return memset(slots, 0, size);
 }
 
 static void update_index(struct address_table *table)
 {
     if (!table->slots)
-        table->slots = g_new0(uint32_t, (size_t)1 << table->bits);
+        table->slots = new_slots(table->bits);
     for (; table->indexed < table->count; table->indexed++) {
         uint32_t ahead = table->indexed + PREFETCH_DISTANCE;
         if (ahead < table->count)
-            prefetch_slot(table, table->accesses[ahead].address);
+            address_table_prefetch(table, table->accesses[ahead].address);
         index_access(table, table->indexed);
     }
 }
@@ -76,7 +86,7 @@ void address_table_add(struct address_table *table, struct access access)
 {
     if (table->count == capacity_of(table->bits)) {
         table->bits = MAX(table->bits + 1, NEIGHBOUR_BITS);
-        g_clear_pointer(&table->slots, g_free);
+        g_clear_pointer(&table->slots, g_aligned_free);
         table->indexed = 0;
         table->accesses = g_renew(struct access, table->accesses, capacity_of(table->bits));
     }
@@ -89,6 +99,6 @@ void address_table_add(struct address_table *table, struct access access)
 void address_table_clear(struct address_table *table)
 {
     g_free(table->accesses);
-    g_free(table->slots);
+    g_aligned_free(table->slots);
     *table = (struct address_table){};
 }

@@ -30,7 +30,7 @@ static inline bool address_table_is_large(const struct address_table *table)
     return table->slots && table->bits >= LARGE_INDEX_BITS;
 }
 
-/* For a large table. */
+/* The table has an index. */
 void address_table_prefetch(const struct address_table *table, uint64_t address);
 /* nullptr if absent. */
 struct access *address_table_find(struct address_table *table, uint64_t address);

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#ifndef TASKS
 #define TASKS 6000
+#endif
 
 int main(void)
 {

@@ -251,9 +251,9 @@ static void access_all(struct seal_thread *thread, struct dependence_graph *grap
     }
     sort(items, count);
     for (size_t i = 0; i < count;) {
-        uint64_t first = items[i];
-        while (++i < count && address_of(items[i]) == address_of(first)) {
-        }
+        uint64_t first = items[i++];
+        while (i < count && address_of(items[i]) == address_of(first))
+            i++;
         /* Two kinds of access to one address amount to a write. The runtime skips a null one. */
         if (address_of(first))
             access_address(thread, graph, address_of(first),
